@@ -1,0 +1,1 @@
+"""Prepares the training data of the built-in model."""

@@ -1,0 +1,3 @@
+from otherwords.cli import main
+
+main()

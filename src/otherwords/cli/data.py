@@ -1,0 +1,129 @@
+"""otherwords data check, split and fetch"""
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from otherwords.cli.layout import ReferenceColumns, Reverse, Sheet, SourceColumn, layout
+from otherwords.cli.tables import table
+from otherwords.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+app = Typer(no_args_is_help=True, help="Check, split and fetch sentence pairs.")
+
+_Out = Annotated[Path, Option(help="The folder for train.jsonl, valid.jsonl and test.jsonl.")]
+_Seed = Annotated[int, Option(help="Seeds the choice of rows.")]
+
+
+@app.command()
+def check(
+    paths: Annotated[list[Path], Argument(help="A folder of splits, or files, training first.")],
+    as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+    source_column: SourceColumn = None,
+    reference_columns: ReferenceColumns = None,
+    sheet: Sheet = None,
+    reverse: Reverse = False,
+) -> None:
+    """Report sizes, lengths, duplicates, and leaks between splits."""
+    from otherwords.data import checking
+
+    report = checking.check(*paths, layout=layout(source_column, reference_columns, sheet, reverse))
+    print(json.dumps(report, indent=1) if as_json else _readable(report, checking.LONG))
+    for warning in filter(None, map(checking.leak_warning, report["leaks"])):
+        logger.warning("%s", warning)
+
+
+def _readable(report: dict[str, Any], long: int) -> str:
+    parts = report["splits"].values()
+    counts = {"rows": "Rows", "pairs": "Pairs", "duplicates": "Duplicate pairs"}
+    counts |= {"identical": "Identical on both sides", "long": f"Over {long} words"}
+    rows = [["", *report["splits"]]]
+    rows += [[title, *(f"{part[key]:,}" for part in parts)] for key, title in counts.items()]
+    for side in ("source", "reference"):
+        cells = ("{mean} / {p95} / {most}".format(**part[f"{side}_words"]) for part in parts)
+        rows.append([f"Words of a {side}: mean / 95% / most", *cells])
+    for reason in dict.fromkeys(reason for part in parts for reason in part["skipped"]):
+        rows.append([f"Skipped: {reason}", *(f"{p['skipped'].get(reason, 0):,}" for p in parts)])
+    kinds = "same_pair", "same_source", "shared_sentence"
+    leaks = [["Leaks", *(kind.replace("_", " ") for kind in kinds)]] + [
+        [f"{leak['split']} rows in {leak['found_in']}", *(f"{leak[kind]:.1f}%" for kind in kinds)]
+        for leak in report["leaks"]
+    ]
+    return table(rows) + (f"\n\n{table(leaks)}" if report["leaks"] else "")
+
+
+@app.command()
+def split(
+    file: Annotated[Path, Argument(help="A file of pairs.")],
+    out: _Out,
+    valid: Annotated[int | None, Option(min=0, help="Rows; a tenth, up to 1,000.")] = None,
+    test: Annotated[int | None, Option(min=0, help="Rows; a tenth, up to 4,000.")] = None,
+    train: Annotated[int | None, Option(min=1, help="Keep only this many of the rest.")] = None,
+    by: Annotated[str, Option(help="group, so that no sentence crosses; or pair.")] = "group",
+    merge: Annotated[
+        int | None,
+        Option(min=1, help="Make each held-out group one row with this many references."),
+    ] = None,
+    tokenise: Annotated[bool, Option("--tokenise", help="Lower-case; space out marks.")] = False,
+    seed: _Seed = 0,
+    source_column: SourceColumn = None,
+    reference_columns: ReferenceColumns = None,
+    sheet: Sheet = None,
+    reverse: Reverse = False,
+) -> None:
+    """Split one file into train, valid and test parts that share no sentence."""
+    from otherwords import data
+
+    if by not in ("group", "pair"):
+        raise InputError(f"--by is {by}, but should be group or pair.")
+    sizes = data.split(
+        file,
+        out,
+        valid=valid,
+        test=test,
+        train=train,
+        by_pair=by == "pair",
+        merge=merge,
+        tokenise=tokenise,
+        seed=seed,
+        layout=layout(source_column, reference_columns, sheet, reverse),
+    )
+    _report(sizes, out)
+
+
+@app.command()
+def fetch(
+    name: Annotated[
+        str, Argument(help="quora or mscoco. For twitter or gyafc it says who to ask.")
+    ],
+    out: Annotated[Path | None, Option(help="The folder; the data set's name unless set.")] = None,
+    url: Annotated[str | None, Option(help="A mirror of the publisher's file.")] = None,
+    seed: _Seed = 0,
+) -> None:
+    """Download a public data set from its publisher, and prepare its splits."""
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress
+
+    from otherwords.data import fetching
+
+    print(fetching.find_published(name).terms, file=sys.stderr)
+    out, console = out or Path(name), Console(stderr=True)
+    with Progress(BarColumn(), DownloadColumn(), console=console, transient=True) as bar:
+        task = bar.add_task(name, total=None)
+        sizes = fetching.fetch(
+            name,
+            out,
+            url=url,
+            seed=seed,
+            watch=lambda done, total: bar.update(task, completed=done, total=total),
+        )
+    _report(sizes, out)
+
+
+def _report(sizes: dict[str, int], out: Path) -> None:
+    print(f"Wrote {', '.join(f'{n:,} {name}' for name, n in sizes.items())} rows to {out}.")

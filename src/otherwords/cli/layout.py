@@ -1,0 +1,28 @@
+"""The options of every command that reads pairs."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from otherwords.data import Layout
+
+
+def _reading(name: str, text: str) -> Any:
+    return Option(name, help=text, rich_help_panel="Reading the data")
+
+
+SourceColumn = Annotated[str | None, _reading("--source-column", "A name, or a number from 1.")]
+ReferenceColumns = Annotated[
+    list[str] | None, _reading("--reference-column", "Likewise. Repeat it for several.")
+]
+Sheet = Annotated[str | None, _reading("--sheet", "The sheet of a workbook.")]
+Reverse = Annotated[bool, _reading("--reverse", "Swap sources and references.")]
+
+
+def layout(
+    source: str | None, references: list[str] | None, sheet: str | None, reverse: bool
+) -> "Layout":
+    from otherwords.data import Layout
+
+    return Layout(source, references or (), sheet, reverse)

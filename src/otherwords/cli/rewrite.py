@@ -1,0 +1,111 @@
+"""otherwords rewrite"""
+
+import json
+import logging
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
+
+from typer import Argument, Option
+
+from otherwords.errors import InputError
+from otherwords.files import replacing
+from otherwords.text.encodings import open_lines, stream_lines
+
+if TYPE_CHECKING:
+    from otherwords import Result
+
+logger = logging.getLogger(__name__)
+
+_NOTES_SHOWN = 5
+_ONE_LINE = str.maketrans(dict.fromkeys("\r\n", " "))
+
+
+def _searching(text: str) -> Any:
+    return Option(help=text, rich_help_panel="Search")
+
+
+def rewrite(
+    text: Annotated[list[str] | None, Argument(help="Sentences, each in quotes.")] = None,
+    file: Annotated[Path | None, Option("-i", "--input", help="One sentence a line.")] = None,
+    output: Annotated[Path | None, Option("-o", "--output", help="Write here.")] = None,
+    n: Annotated[int, Option("-n", help="Candidates for each sentence.")] = 1,
+    model: Annotated[str | None, Option(help="A model folder or Hugging Face Hub id.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+    seed: Annotated[int, Option(help="Seeds all sampling.")] = 0,
+    threads: Annotated[int | None, Option(help="One for each core unless set.")] = None,
+    search: Annotated[str, _searching("beam, greedy, diverse, sample or latent.")] = "beam",
+    beam: Annotated[int | None, _searching("Beam width.")] = None,
+    length_power: Annotated[float | None, _searching("Higher favours longer output.")] = None,
+    temperature: Annotated[float | None, _searching("Higher gives more varied samples.")] = None,
+    top_k: Annotated[int | None, _searching("Sample among this many tokens.")] = None,
+    top_p: Annotated[float | None, _searching("Sample within this share of probability.")] = None,
+    no_repeat: Annotated[int, _searching("Block repeated runs of this many tokens.")] = 3,
+) -> None:
+    """Rewrite sentences from the arguments, a file or standard input."""
+    from otherwords import Rewriter
+
+    if text and file:
+        raise InputError("Both sentences and -i were given. Give only one of them.")
+    options: Any = {"seed": seed, "search": search, "beam": beam, "length_power": length_power}
+    options |= {"temperature": temperature, "top_k": top_k, "top_p": top_p, "no_repeat": no_repeat}
+    with ExitStack() as stack:
+        lines: Iterable[str] = text or []
+        if file and str(file) != "-":
+            if output and output.exists() and file.exists() and output.samefile(file):
+                raise InputError(f"-o would replace the input {file}. Choose another file.")
+            lines = stack.enter_context(open_lines(file))
+        elif not text:
+            lines = stream_lines(sys.stdin.buffer, "Standard input")
+        rewriter = Rewriter.load(model, threads=threads)
+        results = rewriter.rewrite_many(lines, n, **options)
+        if not (text or file) and sys.stdin.isatty():
+            print("Type a sentence a line. Ctrl-D ends.", file=sys.stderr)
+            results = (rewriter.rewrite(line, n, **options) for line in lines)
+        _print(results, stack.enter_context(_writing(output)), n, as_json)
+
+
+@contextmanager
+def _writing(path: Path | None) -> Iterator[TextIO]:
+    if path is None or str(path) == "-":
+        yield sys.stdout
+        return
+    with ExitStack() as stack:
+        try:
+            # A device or a pipe cannot be replaced, only written to.
+            special = path.exists() and not path.is_file()
+            target = path if special else stack.enter_context(replacing(path.resolve()))
+            file = stack.enter_context(target.open("w", encoding="utf-8"))
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}. Change -o.") from None
+        yield file
+
+
+def _print(results: Iterable["Result"], out: TextIO, n: int, as_json: bool) -> None:
+    counts: Counter[str] = Counter()
+    for number, result in enumerate(results, 1):
+        print(_json(result) if as_json else _plain(result, n), file=out, flush=True)
+        if as_json or not result.source.strip():
+            continue
+        counts.update(lines=1, unchanged=not result.candidates, notes=bool(result.notes))
+        if result.notes and counts["notes"] <= _NOTES_SHOWN:
+            logger.warning("line %d: %s", number, " ".join(result.notes))
+    if counts["notes"] > _NOTES_SHOWN:
+        logger.warning("%d more lines have notes; see --json.", counts["notes"] - _NOTES_SHOWN)
+    if counts["unchanged"]:
+        message = "%d of %d lines had no candidate and were printed unchanged."
+        logger.warning(message, counts["unchanged"], counts["lines"])
+
+
+def _plain(result: "Result", n: int) -> str:
+    texts = [candidate.text for candidate in result.candidates]
+    return "\n".join(texts or [result.source.translate(_ONE_LINE)]) + "\n" * (n > 1)
+
+
+def _json(result: "Result") -> str:
+    line = json.dumps(result.to_dict(), ensure_ascii=False)
+    # Some readers take these for the end of a line.
+    return line.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})

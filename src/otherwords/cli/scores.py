@@ -1,0 +1,55 @@
+"""An evaluation report, for people to read."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from otherwords.cli.tables import table
+
+_PAPERS = ("du3_", "du4_", "fu_")
+_TESTED = ("good_rewrite_rate", "bleu", "ibleu", "du3_precision_2", "du4_bleu_2", "fu_bleu_2")
+
+
+def render(report: dict[str, Any], papers: bool, markdown: bool) -> str:
+    shown = [name for name in report["signatures"] if papers or not name.startswith(_PAPERS)]
+    blocks = [f"Scores of {report['rows']:,} rows, from 0 to 100, with 95% intervals."]
+    blocks += _tables(report, shown, markdown)
+    if "unleaked" in report:
+        rows = report["unleaked"]["rows"]
+        blocks.append(f"{rows:,} of these rows share no sentence with the training data.")
+        if 0 < rows < report["rows"]:
+            blocks += _tables(report["unleaked"], shown, markdown)
+    alike = defaultdict(list)
+    for name in shown:
+        alike[report["signatures"][name]].append(name)
+    lines = [f"{', '.join(names)}: {signature}" for signature, names in alike.items()]
+    lines.append("|".join(f"{key}:{value}" for key, value in report["settings"].items() if value))
+    return "\n\n".join([*blocks, "\n".join(["```", *lines, "```"] if markdown else lines)])
+
+
+def _tables(part: dict[str, Any], shown: list[str], markdown: bool) -> Iterator[str]:
+    systems = [value for value in part.values() if isinstance(value, dict) and "name" in value]
+    rows = [["", *(system["name"] for system in systems)]]
+    rows += [[name, *(_score(s, name) for s in systems)] for name in (*shown, "dist_1", "dist_2")]
+    if any(system["no_candidate"] for system in systems):
+        rows.append(["rows with no candidate", *(str(s["no_candidate"]) for s in systems)])
+    yield table(rows, markdown)
+    tests = [
+        [
+            f"{part[test['first']]['name']} - {part[test['second']]['name']}",
+            test["metric"],
+            "{:+.2f} ({:+.1f} to {:+.1f})".format(test["difference"], *test["interval"]),
+            f"{test['p']:.3f}",
+        ]
+        for test in part["tests"]
+        if test["metric"] in _TESTED and test["metric"] in shown
+    ]
+    if tests:
+        yield table([["Paired bootstrap", "score", "difference", "p"], *tests], markdown)
+
+
+def _score(system: dict[str, Any], name: str) -> str:
+    if name not in system:
+        return "-"
+    bounds = system["intervals"].get(name)
+    return f"{system[name]:.2f}" + (" ({:.1f} to {:.1f})".format(*bounds) if bounds else "")

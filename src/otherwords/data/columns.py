@@ -1,0 +1,99 @@
+"""Which of a table's columns, or a record's keys, hold what."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from otherwords.data.examples import Layout
+from otherwords.errors import InputError
+
+
+def _names(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+_SOURCES = _names("source src input original orig before prompt from complex")
+_REFERENCES = _names(
+    "reference references ref refs target targets tgt trg output paraphrase paraphrases "
+    "paraphrased rewrite rewrites rewritten after to completion simple simplified corrected"
+)
+_TEXTS = _names("text sentence sent question string utterance caption q s")
+_STYLES = _names("informal formal")  # whichever comes first is the source
+_LISTS = _names("sentences captions texts")
+_GROUPS = _names("group groupid cluster clusterid imageid paraphrasesetid")
+_LABELS = _names("isduplicate duplicate isparaphrase label quality")
+_NUMBERED = re.compile(r"(.*?)(\d*)")
+_SUFFIX = re.compile(r"(?<=..)(text|sentence|question|version)$")
+
+YES, NO = _names("1 1.0 true yes"), _names("0 0.0 false no")
+CHOOSE = "Choose with --source-column and --reference-column, by name or by number from 1."
+
+
+class Columns(NamedTuple):
+    source: int
+    references: tuple[int, ...] = ()
+    label: int | None = None  # says whether the row is a paraphrase at all
+    group: int | None = None  # rows that agree in it mean the same
+    mutual: bool = False  # the source is a list of sentences that mean the same
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _parts(name: str) -> tuple[str, str]:
+    """A name's stem and number: `Reference_Text 2` gives `reference` and `2`."""
+    found = _NUMBERED.fullmatch(_key(name))
+    assert found
+    stem, number = found.groups()
+    if stem[:-1] in _TEXTS and stem[-1] in "ab":
+        return stem[:-1], "12"["ab".index(stem[-1])]
+    return _SUFFIX.sub("", stem), number
+
+
+def is_column_name(cell: str) -> bool:
+    known = _SOURCES | _REFERENCES | _TEXTS | _STYLES | _LISTS | _GROUPS | _LABELS
+    return _parts(cell)[0] in known
+
+
+def find_columns(names: Sequence[str], layout: Layout, place: str) -> Columns | None:
+    """The columns, if `names` is a header. It may have no references."""
+    parts = [_parts(name) for name in names]
+
+    def among(stems: frozenset[str]) -> list[int]:
+        return [i for i, (stem, _) in enumerate(parts) if stem in stems]
+
+    chosen = [layout.source_column, *layout.reference_columns]
+    places = [None if name is None else _find(name, names) for name in chosen]
+    if any(name and i is None for name, i in zip(chosen, places, strict=True)):
+        return None
+    numbered = all(name is None or _key(name) not in map(_key, names) for name in chosen)
+    if numbered and not any(map(is_column_name, names)):
+        return None
+    texts = among(_TEXTS) + among(_STYLES)
+    later = [i for i in texts[1:] if parts[i][1] or parts[i][0] in _STYLES]
+    sources = among(_SOURCES) + [i for i in texts if i not in later]
+    references = among(_REFERENCES) + later
+    if places[0] is not None:
+        sources, references = [places[0]], references + (sources if not later else texts[:1])
+    if places[1:]:
+        references = [i for i in places[1:] if i is not None]
+        sources = [i for i in sources if i not in references] or later[:1]
+    references = [i for i in references if i not in sources]
+    label = next((i for i in among(_LABELS) if i not in sources + references), None)
+    if not sources:
+        return Columns(among(_LISTS)[0], mutual=True) if among(_LISTS) else None
+    kinds = {parts[i][0].removesuffix("s") for i in references}
+    if len(sources) > 1 or (len(kinds) > 1 and not places[1:]):
+        role, rivals = ("source", sources) if len(sources) > 1 else ("reference", references)
+        listed = " or ".join(names[i].strip() for i in rivals)
+        raise InputError(f"{place}: the {role} could be {listed}. {CHOOSE}")
+    group = None if references else next(iter(among(_GROUPS)), None)
+    return Columns(sources[0], tuple(references), label if references else None, group)
+
+
+def _find(wanted: str, names: Sequence[str]) -> int | None:
+    keys = [_key(name) for name in names]
+    if wanted.isdecimal():
+        return int(wanted) - 1 if 0 < int(wanted) <= len(names) else None
+    return keys.index(_key(wanted)) if _key(wanted) in keys else None

@@ -1,0 +1,46 @@
+"""Finds the train, valid and test files in a folder."""
+
+import re
+from pathlib import Path
+
+from otherwords.data.aligned import SOURCE_NAME, reference_files
+from otherwords.errors import InputError
+
+_NAMES = {
+    "train": {"train", "training"},
+    "valid": {"valid", "validation", "val", "dev", "tune"},
+    "test": {"test"},
+}
+SPLITS = tuple(_NAMES)
+_SUFFIXES = (".tsv", ".csv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", "")
+
+
+def find_split(folder: Path, split: str) -> list[Path]:
+    """The files that hold `split`: none, one, or one for each of GYAFC's domains."""
+    entries = [entry for entry in sorted(folder.iterdir()) if entry.name[0] not in ".~"]
+    named = [e for e in entries if _NAMES[split] & set(re.findall("[a-z]+", e.name.lower()))]
+    found = [source for entry in named for source in _sources(entry)]
+    references = {file for source in found for file in reference_files(source)}
+    found = [file for file in found if file not in references]
+    if len(found) > 1:
+        listed = " and ".join(file.name for file in found[:2])
+        raise InputError(f"{folder} has several {split} files: {listed}. Keep only one there.")
+    domains = [entry for entry in entries if any(entry.glob("train/informal*"))]
+    return found or [file for domain in domains for file in find_split(domain, split)]
+
+
+def _sources(entry: Path) -> list[Path]:
+    if entry.is_dir():
+        inside = (file for file in sorted(entry.iterdir()) if reference_files(file))
+        return [file for file in inside if not file.name.lower().startswith("formal")]
+    suffix = Path(entry.name.lower().removesuffix(".gz")).suffix
+    return [entry] if suffix in _SUFFIXES or SOURCE_NAME.fullmatch(entry.name) else []
+
+
+def files_of(path: Path, split: str) -> list[Path]:
+    """`path` itself, or if it is a folder the files of its `split`."""
+    if not path.is_dir():
+        return [path]
+    if found := find_split(path, split):
+        return found
+    raise InputError(f"{path} has no {split} file. Add one such as {split}.tsv, or give a file.")

@@ -1,0 +1,58 @@
+"""How well a planner predicts the references' words, and what its decoder does with a true bag."""
+
+from collections.abc import Sequence
+
+import torch
+
+from otherwords.bundle import Bundle
+from otherwords.data.examples import Example
+from otherwords.metrics.metric import Metric, ratio
+from otherwords.models.bag import PREDICTED
+from otherwords.models.engine import TorchEngine
+from otherwords.models.interface import Truth
+from otherwords.models.loading import load_model
+from otherwords.search.engine import Noise
+from otherwords.search.rules import pad
+from otherwords.search.stepper import Ids, Stepper
+from otherwords.text.tokenizer import PAD, Encoded
+from otherwords.text.words import content_words, words
+
+_BATCH = 64
+
+
+@torch.no_grad()
+def bag_metrics(
+    model: Bundle, sources: Sequence[Encoded], examples: Sequence[Example], outputs: Sequence[str]
+) -> dict[str, Metric]:
+    network, names = load_model(model), list(model.words())
+    size = min(model.manifest.recipe["model"]["bottleneck"]["size"], len(names))
+    predicted: list[set[str]] = []
+    top: list[set[str]] = []
+    for start in range(0, len(sources), _BATCH):
+        batch = pad([source.ids for source in sources[start : start + _BATCH]], PAD)
+        for scores in network.encode(torch.from_numpy(batch)).inner["bag_scores"]:
+            predicted.append({names[i] for i in (scores > PREDICTED).nonzero()[:, 0].tolist()})
+            top.append({names[i] for i in scores.topk(size)[1].tolist()})
+    true = [set(content_words(" ".join(example.references))) for example in examples]
+    used = [[w in bag for w in words(text)] for text, bag in zip(outputs, top, strict=True)]
+    how = f"output words in the top {size} / all output words"
+    metrics = {"bag_utilisation": ratio([(sum(row), len(row)) for row in used], how)}
+    for name, bags, how in (("", predicted, f"score > {PREDICTED}"), ("_top_k", top, f"k:{size}")):
+        rows = [(len(a & b), len(a), len(b)) for a, b in zip(bags, true, strict=True)]
+        if any(true):
+            metrics[f"bag_precision{name}"] = ratio([(hit, n) for hit, n, _ in rows], how)
+            metrics[f"bag_recall{name}"] = ratio([(hit, n) for hit, _, n in rows], how)
+    return metrics
+
+
+class CheatingEngine:
+    """Gives a hard bag's decoder the words of a reference. Search passes that as the source."""
+
+    takes_noise = False
+
+    def __init__(self, model: Bundle) -> None:
+        self._engine = TorchEngine(load_model(model))
+
+    def begin(self, source: Ids, noise: Noise | None = None) -> Stepper:
+        reference = torch.from_numpy(source)
+        return self._engine.begin(source, truth=Truth(reference, reference[:, :0]))

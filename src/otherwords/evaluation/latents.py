@@ -1,0 +1,72 @@
+"""A model's latent vectors for some data, and what they cost in KL."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from otherwords.bundle import Bundle
+from otherwords.data.examples import Example
+from otherwords.evaluation.outputs import encode_source
+from otherwords.learning.objective import ACTIVE_VARIANCE
+from otherwords.learning.rollout import teacher_forced
+from otherwords.models.interface import Truth
+from otherwords.models.loading import load_model
+from otherwords.models.seq2seq import Encoded, Seq2Seq
+from otherwords.search.rules import pad
+from otherwords.text.tokenizer import PAD
+
+_BATCH = 128
+_MOST_BYTES = 2**31
+
+
+class Latents(NamedTuple):
+    space: str
+    vectors: NDArray[np.float32]
+    figures: dict[str, float]
+
+
+@torch.no_grad()
+def collect(model: Bundle, examples: Sequence[Example], most: int) -> Latents:
+    """Up to `most` vectors, from the first examples. Wide ones are fewer, to stay within 2 GB."""
+    network, tokenizer = load_model(model), model.tokenizer()
+    store, filled, sources = np.zeros((0, 0), np.float32), 0, 0
+    penalties: dict[str, float] = defaultdict(float)
+    sums = torch.zeros(2, 1, dtype=torch.float64)
+    for start in range(0, len(examples), _BATCH):
+        batch = examples[start : start + _BATCH]
+        texts = [(encode_source(s, tokenizer, model), (*own, s)[0]) for s, own, _ in batch]
+        source = torch.from_numpy(pad([s.ids for s, _ in texts], PAD))
+        targets = [tokenizer.encode_target(t, s)[: model.manifest.max_length] for s, t in texts]
+        target = torch.from_numpy(pad(targets, PAD))
+        encoded = network.encode(source, truth=Truth(target, target[:, :0]))
+        space, vectors, own = _vectors(network, encoded, target)
+        if not start:
+            width = vectors.shape[1]
+            store = np.empty((min(most, _MOST_BYTES // (4 * width)), width), np.float32)
+        vectors, sources = vectors[: len(store) - filled], sources + len(batch)
+        store[filled : filled + len(vectors)] = vectors.numpy()
+        sums = sums + torch.stack([vectors.double().sum(0), vectors.double().square().sum(0)])
+        for name in sorted(own.keys() & {"kl", "attention_kl"}):
+            penalties[name] += own[name].sum().item()
+        if (filled := filled + len(vectors)) == len(store):
+            break
+    variances = sums[1] / filled - (sums[0] / filled) ** 2
+    figures = {name: total / sources for name, total in penalties.items()}
+    figures["active_units"] = int((variances > ACTIVE_VARIANCE).sum())
+    return Latents(space, store[:filled], figures)
+
+
+def _vectors(
+    network: Seq2Seq, encoded: Encoded, target: torch.Tensor
+) -> tuple[str, torch.Tensor, dict[str, torch.Tensor]]:
+    if not network.backbone.noise_width:
+        space = "posterior means" if "latent" in encoded.inner else "encoder states"
+        return space, encoded.vectors(), encoded.penalties
+    path, memory = teacher_forced(target), encoded.memory
+    hidden = network.backbone.decode(memory, network.start(memory), network.known(path.fed), None)
+    penalties = {name: each[path.real] for name, each in hidden.penalties.items()}
+    return "attention contexts", hidden.extras["context"][path.real], encoded.penalties | penalties

@@ -1,0 +1,86 @@
+"""The candidates of each thing that is scored: a model, a file, or a baseline."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import mode
+
+from otherwords.bundle import Bundle
+from otherwords.data.examples import Example, Row, by_source, clean
+from otherwords.errors import InputError
+from otherwords.rewriting.generator import Generator
+from otherwords.rewriting.options import Pass
+from otherwords.search.beam import Beam
+from otherwords.search.engine import Engine
+from otherwords.text.encodings import open_lines
+from otherwords.text.tokenizer import END, Encoded, Tokenizer
+
+Outputs = list[list[str]]  # each row's candidates, best first
+
+_LONGEST = 1024  # tokens of a source
+
+
+def encode_source(text: str, tokenizer: Tokenizer, model: Bundle) -> Encoded:
+    """Cut as in training, for a model that was trained on cut sources."""
+    encoded = tokenizer.encode(text)
+    limit = model.manifest.max_length if model.manifest.recipe["data"]["truncate"] else _LONGEST
+    return replace(encoded, ids=[*encoded.ids[:-1][: limit - 1], END])
+
+
+def beam_outputs(
+    model: Bundle, engine: Engine, sources: Sequence[Encoded], width: int, n: int, min_length: int
+) -> Outputs:
+    """Plain beam search, as in the papers: no penalties, no blocking, and copies allowed."""
+    tokenizer = model.tokenizer()
+    generator = Generator(engine, tokenizer, model.manifest.max_length)
+    jobs = [generator.job(source, 0) for source in sources]
+    jobs = [replace(job, min_length=min(min_length, job.max_length)) for job in jobs]
+    return [
+        [tokenizer.decode(hypothesis.tokens, source.spans) for hypothesis in found[:n]]
+        for source, found in zip(sources, generator.run(jobs, Pass(Beam(width)), 0), strict=True)
+    ]
+
+
+def file_outputs(path: Path, rows: Sequence[Row]) -> Outputs:
+    """One line for each row: plain text, or the object that `rewrite --json` prints.
+
+    The file may have lines for the rows that the data's reader skipped, or lack all of those.
+    """
+    with open_lines(path) as stream:
+        lines = [clean(line) for line in stream]
+    examples = [row for row in rows if isinstance(row, Example)]
+    while len(lines) > len(examples) and len(lines) != len(rows) and not lines[-1]:
+        lines.pop()
+    if len(lines) == len(rows):
+        lines = [line for line, row in zip(lines, rows, strict=True) if isinstance(row, Example)]
+    if len(lines) != len(examples):
+        raise InputError(
+            f"{path} has {len(lines):,} lines, but the data has {len(examples):,} rows. Give one "
+            "line for each row, in order, and an empty line where there is no output."
+        )
+    return [_candidates(line, e, path) for line, e in zip(lines, examples, strict=True)]
+
+
+def _candidates(line: str, example: Example, path: Path) -> list[str]:
+    if not (line.startswith('{"') and '"candidates"' in line):
+        return [line] if line else []
+    try:
+        result = json.loads(line)
+        source, texts = clean(result["source"]), [clean(c["text"]) for c in result["candidates"]]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(
+            f"{path}: {line[:60]} is not a result of rewrite --json. Write the file again."
+        ) from None
+    if source != example.source:
+        raise InputError(
+            f"{path} rewrites {source!r} where the data has {example.source!r}. Rewrite the "
+            "data's sources, in order."
+        )
+    return texts
+
+
+def lookup_outputs(examples: Sequence[Example], train: Sequence[Example]) -> Outputs:
+    """The commonest reference that training has for the same source, or else a copy."""
+    known = {example.source: example.references for example in by_source(train)}
+    return [[mode(known.get(example.source, [example.source]))] for example in examples]

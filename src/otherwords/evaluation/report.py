@@ -1,0 +1,88 @@
+"""One evaluation, from paths to a report."""
+
+import os
+import random
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from otherwords.data.examples import Example, Layout, Row
+from otherwords.data.folders import files_of
+from otherwords.data.leaks import Prints
+from otherwords.data.reading import read_examples, read_rows, sift
+from otherwords.errors import InputError, needs_extra
+from otherwords.evaluation.outputs import file_outputs, lookup_outputs
+from otherwords.evaluation.scoring import measure, summarise
+from otherwords.evaluation.systems import Decoding, System, model_system
+from otherwords.metrics.metric import RESAMPLES
+from otherwords.settings import parse
+
+_Path = str | os.PathLike[str]
+
+
+def evaluate(
+    data: _Path,
+    *,
+    models: Sequence[_Path] = (),
+    hypotheses: Sequence[_Path] = (),
+    train: _Path | None = None,
+    good_rewrites: bool = False,
+    cut: int | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    layout: Layout | None = None,
+    **decoding: Any,
+) -> dict[str, Any]:
+    """The report that `otherwords evaluate --json` prints.
+
+    A model is a folder, a Hub id or "built-in". `decoding` takes `rewrite`, `n`, `beam`,
+    `min_length`, `reference_bag` and `threads`, as the command does.
+    """
+    how = parse(Decoding, decoding, "Options")
+    if isinstance(models, str) or isinstance(hypotheses, str) or not (models or hypotheses):
+        raise InputError("Give a list of what to score: --model DIR or --hypotheses FILE.")
+    if not models and (unused := how.changed(*Decoding.model_fields)):
+        raise InputError(f"{unused} says how to run a model, and none was given. Remove it.")
+    rows, examples = _read(Path(data), layout)
+    size = min(sample or len(examples), len(examples))
+    chosen = sorted(random.Random(seed).sample(range(len(examples)), size))
+    files = [(path, file_outputs(Path(path), rows)) for path in hypotheses]
+    examples = [examples[i] for i in chosen]
+    known = read_examples(files_of(Path(train), "train"), layout) if train else []
+    if known and not examples[0].references:
+        raise InputError(f"--train finds leaked pairs, and {data} has no references. Remove it.")
+    tested = [model_system(model, examples, how, good_rewrites) for model in models]
+    tested += [System(os.fspath(path), [outputs[i] for i in chosen]) for path, outputs in files]
+    systems = {f"system_{i}" if i > 1 else "system": s for i, s in enumerate(tested, 1)}
+    systems["copy"] = System("copy", [[example.source] for example in examples])
+    if known:
+        systems["lookup"] = System("look-up", lookup_outputs(examples, known))
+    judges = None
+    if good_rewrites:
+        with needs_extra("eval"):
+            from otherwords.evaluation.judges import Judges
+        judges = Judges()
+    measured = {key: measure(system, examples, cut, judges) for key, system in systems.items()}
+    report = summarise(measured, np.ones(len(examples), bool), seed)
+    if known:
+        clean = ~Prints(examples).leaks_from(Prints(known)).shared_sentence
+        report["unleaked"] = summarise(measured, clean, seed) if clean.any() else {"rows": 0}
+    signatures = {k: m.signature for s in measured.values() for k, m in s.metrics.items()}
+    settings = {"cut": cut, "sample": sample, "seed": seed, "resamples": RESAMPLES}
+    settings |= how.model_dump(exclude={"threads"}) if models else {}
+    return report | {
+        "signatures": signatures,
+        "settings": {"otherwords": version("otherwords"), "data": os.fspath(data)} | settings,
+    }
+
+
+def _read(data: Path, layout: Layout | None) -> tuple[list[Row], list[Example]]:
+    """Rows need references, unless none has any."""
+    files = files_of(data, "test")
+    rows = [row for file in files for row in read_rows(file, layout, unpaired=True)]
+    if len({bool(row.references) for row in rows if isinstance(row, Example)}) > 1:
+        rows = [row for file in files for row in read_rows(file, layout)]
+    return rows, sift(rows, files[0])

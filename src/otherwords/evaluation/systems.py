@@ -1,0 +1,92 @@
+"""A system under test: its outputs, and what only a model can tell about them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from otherwords.bundle import Bundle
+from otherwords.data.examples import Example
+from otherwords.errors import InputError, OtherwordsError, needs_extra
+from otherwords.evaluation.outputs import Outputs, beam_outputs, encode_source
+from otherwords.metrics.metric import Metric
+from otherwords.rewriting import Rewriter
+from otherwords.runtime.engine import OnnxEngine
+from otherwords.search.engine import Engine
+from otherwords.settings import Settings
+from otherwords.text.tokenizer import Encoded
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    outputs: Outputs
+    rewrites: Outputs | None = None  # what `rewrite` returns, where `outputs` are plain search's
+    metrics: dict[str, Metric] = field(default_factory=dict)
+
+
+class Decoding(Settings):
+    rewrite: bool = False
+    n: int = Field(1, ge=1, le=64)
+    beam: int | None = Field(None, ge=1, le=128)
+    min_length: PositiveInt = 1
+    reference_bag: bool = False
+    threads: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _all_apply(self) -> Self:
+        if self.rewrite and (unused := self.changed("min_length", "reference_bag")):
+            raise ValueError(f"{unused} is for plain beam search, so it cannot go with rewrite")
+        if not self.rewrite and self.beam and self.beam < self.n:
+            raise ValueError(f"a beam of {self.beam} cannot give {self.n} candidates; widen it")
+        return self
+
+
+def model_system(
+    name: str | PathLike[str], examples: Sequence[Example], decoding: Decoding, judged: bool
+) -> System:
+    model = Bundle.find(name)
+    tokenizer, bottleneck = model.tokenizer(), model.manifest.recipe["model"]["bottleneck"]
+    sources = [encode_source(example.source, tokenizer, model) for example in examples]
+    rewrites = None
+    if decoding.rewrite or judged:
+        results = Rewriter.load(model.folder, threads=decoding.threads).rewrite_many(
+            (example.source for example in examples),
+            decoding.n,
+            beam=decoding.beam if decoding.rewrite else None,
+        )
+        rewrites = [[candidate.text for candidate in result.candidates] for result in results]
+    if decoding.reference_bag:
+        if bottleneck.get("choice") != "hard" or not examples[0].references:
+            raise InputError("--reference-bag needs a bow-hard model, and data with references.")
+        with needs_extra("eval"):
+            from otherwords.evaluation.bags import CheatingEngine
+        bags = [encode_source(example.references[0], tokenizer, model) for example in examples]
+        return System(str(name), _search(model, CheatingEngine(model), bags, decoding), rewrites)
+    if decoding.rewrite and rewrites:
+        outputs = rewrites
+    else:
+        outputs = _search(model, OnnxEngine.load(model, decoding.threads), sources, decoding)
+    system = System(str(name), outputs, rewrites)
+    if bottleneck["kind"] == "bag":
+        try:
+            with needs_extra("eval"):
+                from otherwords.evaluation.bags import bag_metrics
+        except OtherwordsError as error:
+            logger.warning("The bag was not scored. %s", error)
+        else:
+            said = [own[0] if own else "" for own in outputs]
+            system.metrics.update(bag_metrics(model, sources, examples, said))
+    return system
+
+
+def _search(
+    model: Bundle, engine: Engine, sources: Sequence[Encoded], decoding: Decoding
+) -> Outputs:
+    width = decoding.beam or max(4, decoding.n)
+    return beam_outputs(model, engine, sources, width, decoding.n, decoding.min_length)

@@ -1,0 +1,169 @@
+"""Model and batch in, loss out."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from otherwords.data.batches import PairText
+from otherwords.learning.algorithms import LearningSettings
+from otherwords.learning.rewards import find_reward
+from otherwords.learning.rollout import Trajectory, roll_out, teacher_forced, without_dropout
+from otherwords.models.interface import Tensors, Truth
+from otherwords.models.seq2seq import Decoded, Encoded, Seq2Seq
+from otherwords.text.tokenizer import Tokenizer
+
+ACTIVE_VARIANCE = 0.01  # a latent dimension whose mean varies more is in use (Burda et al. 2016)
+
+
+class Pairs(NamedTuple):
+    """A `Batch` on the model's device."""
+
+    source: Tensor
+    target: Tensor
+    bag: Tensor
+    texts: Sequence[PairText]
+
+
+class Loss(NamedTuple):
+    total: Tensor
+    figures: dict[str, float]  # `nll` is for each target token, penalties for each sentence
+    tokens: int
+
+
+def _noise(model: Seq2Seq, like: Tensor, *shape: int) -> Tensor | None:
+    """Standard normal in training; otherwise the model decodes from its means."""
+    wanted = model.training and shape and all(shape)
+    return torch.randn(len(like), *shape, device=like.device) if wanted else None
+
+
+def _score(model: Seq2Seq, memory: Tensors, path: Trajectory, noise: Tensor | None) -> Decoded:
+    state = model.start(memory, len(path.fed) // len(next(iter(memory.values()))))
+    return model.decode(memory, state, path.fed, noise, path.real, path.scored)
+
+
+class Likelihood:
+    """Teacher forcing, with the model's penalties: eq. 3.1, 3.5, 3.8 and the bag loss."""
+
+    def __init__(
+        self, settings: LearningSettings, steps: int, tokenizer: Tokenizer, max_length: int
+    ) -> None:
+        self._settings, self._steps, self._tokenizer = settings, steps, tokenizer
+        self._length = settings.rollout_length or max_length
+        self._reward = find_reward(settings.reward)
+
+    def __call__(self, model: Seq2Seq, pairs: Pairs, step: int) -> Loss:
+        model.bottleneck.anneal(step, self._steps)
+        return self._likelihood(model, pairs, self._encode(model, pairs), step)
+
+    def validate(self, model: Seq2Seq, pairs: Pairs) -> Loss:
+        """With the run's final weights, so that losses from different updates compare."""
+        loss = self._likelihood(model, pairs, self._encode(model, pairs), self._steps)
+        if self._settings.selects_by_reward:
+            memory = model.encode(pairs.source).memory
+            path = roll_out(model, memory, pairs.target, (0, 0), self._length, greedy=True)
+            loss.figures["reward"] = self._rewards(path, pairs.texts).mean().item()
+        return loss
+
+    def badness(self, figures: dict[str, float]) -> float:
+        """The validation figure that the best checkpoint has least of."""
+        return -figures["reward"] if self._settings.selects_by_reward else figures["loss"]
+
+    def _encode(self, model: Seq2Seq, pairs: Pairs) -> Encoded:
+        shape = model.bottleneck.noise_shape(pairs.source.shape[1]) or ()
+        noise = _noise(model, pairs.source, *shape)
+        return model.encode(pairs.source, noise, Truth(pairs.target, pairs.bag))
+
+    def _likelihood(self, model: Seq2Seq, pairs: Pairs, encoded: Encoded, step: int) -> Loss:
+        decoded = self._forced(model, encoded.memory, pairs.target)
+        nll = -decoded.log_probs.mean()
+        loss = self._penalised(nll, encoded, decoded, 1, len(decoded.log_probs), step)
+        loss.figures["nll"] = nll.item()
+        return loss
+
+    def _forced(self, model: Seq2Seq, memory: Tensors, target: Tensor) -> Decoded:
+        noise = _noise(model, target, target.shape[1], model.backbone.noise_width)
+        return _score(model, memory, teacher_forced(target), noise)
+
+    def _penalised(
+        self, main: Tensor, encoded: Encoded, decoded: Decoded, width: int, tokens: int, step: int
+    ) -> Loss:
+        """`main` is for each of the references' `tokens`; `decoded` has `width` rows a source."""
+        settings, sources = self._settings, len(encoded.inner["source"])
+        each = {name: value.mean() for name, value in encoded.penalties.items()}
+        each |= {name: value.sum() / (sources * width) for name, value in decoded.penalties.items()}
+        figures = {name: value.item() for name, value in each.items()}
+        kl_weight = settings.kl_weight.at(step, self._steps)
+        if "kl" in each or "attention_kl" in each:
+            figures["kl_weight"] = kl_weight
+        if "kl" in each:
+            figures["active_units"] = (
+                (encoded.vectors().var(0, correction=0) > ACTIVE_VARIANCE).sum().item()
+            )
+            each["kl"] = (
+                each["kl"].clamp(min=settings.free_bits) if settings.free_bits else each["kl"]
+            )
+        if "temperature" in encoded.inner:
+            figures["temperature"] = encoded.inner["temperature"].item()
+        # A sentence's KL stands against its whole likelihood, so it too is shared among its tokens.
+        share = sources / tokens
+        weights = {
+            "kl": kl_weight * share,
+            "attention_kl": kl_weight * settings.attention_kl_weight * share,
+            "coverage": settings.coverage_weight * share,
+            "bag": settings.bag_weight,
+        }
+        return Loss(
+            main + sum(weights[name] * value for name, value in each.items()), figures, tokens
+        )
+
+    def _rewards(self, path: Trajectory, texts: Sequence[PairText]) -> Tensor:
+        """[sources, roll-outs]"""
+        width, rewards = len(path.scored) // len(texts), []
+        rows = zip(path.scored.tolist(), path.real.sum(1).tolist(), strict=True)
+        for row, (tokens, length) in enumerate(rows):
+            source, reference, spans = texts[row // width]
+            candidate = self._tokenizer.decode(tokens[:length], spans)
+            rewards.append(self._reward(candidate, reference, source))
+        return torch.tensor(rewards, device=path.scored.device).reshape(-1, width)
+
+
+class RollOut(Likelihood):
+    """Eq. 4.2. Tokens are chosen step by step without a gradient, then scored in one pass."""
+
+    def __call__(self, model: Seq2Seq, pairs: Pairs, step: int) -> Loss:
+        model.bottleneck.anneal(step, self._steps)
+        settings, encoded = self._settings, self._encode(model, pairs)
+        alpha, beta = (schedule.at(step, self._steps) for schedule in settings.rates)
+        width = settings.rollouts if settings.reinforces else 1
+        length = self._length if settings.reinforces else pairs.target.shape[1]
+        target = pairs.target.repeat_interleave(width, 0)
+        noise = _noise(model, target, length, model.backbone.noise_width)
+        path = roll_out(model, encoded.memory, target, (alpha, beta), length, noise)
+        noise = None if noise is None else noise[:, : path.fed.shape[1]]
+        # A policy gradient must come from the very policy that drew the samples.
+        with without_dropout(model) if settings.reinforces else nullcontext():
+            decoded = _score(model, encoded.memory, path, noise)
+        figures = {"alpha": alpha, "beta": beta, "nll": -decoded.log_probs.mean().item()}
+        weighted = decoded.log_probs
+        if settings.reinforces:
+            rewards = self._rewards(path, pairs.texts)
+            advantages = rewards - rewards.mean(1, keepdim=True)  # eq. 4.5
+            weighted = weighted * advantages.reshape(-1, 1).expand_as(path.real)[path.real]
+            figures["reward"] = rewards.mean().item()
+        tokens = int(teacher_forced(pairs.target).real.sum())
+        main = -weighted.sum() / (tokens * width)
+        if settings.mle_weight:
+            forced = self._forced(model, encoded.memory, pairs.target)
+            main = main - settings.mle_weight * forced.log_probs.mean()
+        loss = self._penalised(main, encoded, decoded, width, tokens, step)
+        return loss._replace(figures=loss.figures | figures)
+
+
+def build_objective(
+    settings: LearningSettings, steps: int, tokenizer: Tokenizer, max_length: int
+) -> Likelihood:
+    kind = Likelihood if settings.algorithm == "mle" else RollOut
+    return kind(settings, steps, tokenizer, max_length)

@@ -1,0 +1,161 @@
+"""The latent bag of words (Fu, Feng and Cunningham 2019)."""
+
+from collections.abc import Mapping
+from typing import Literal, Self
+
+import torch
+from pydantic import NonNegativeFloat, PositiveInt, model_validator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from otherwords.models.interface import Backbone, Bottleneck, Tensors, Truth, masked_mean
+from otherwords.schedules import Schedule, constant
+from otherwords.settings import Settings
+from otherwords.text.tokenizer import END, SPACE, Tokenizer
+from otherwords.text.vocabulary import content_flags
+
+PREDICTED = 0.5  # a word with a higher score counts as predicted
+_TINY = 1e-9
+_COLDEST = 0.01
+
+
+class BagSettings(Settings):
+    kind: Literal["bag"] = "bag"
+    choice: Literal["top-k", "gumbel", "hard"] = "top-k"
+    temperature: Schedule | None = None  # of the Gumbel choice; 0.5 unless set
+    size: PositiveInt = 11
+    heads: PositiveInt = 3
+    words: PositiveInt = 8000  # the most frequent content words are the ones it can plan
+    # How strongly a source word points at itself and at words embedded near it, before any
+    # training. It lets a planner on pretrained embeddings handle words that its data lacks.
+    self_weight: NonNegativeFloat = 0.0
+
+    @model_validator(mode="after")
+    def _temperature_is_used(self) -> Self:
+        if self.temperature and self.choice != "gumbel":
+            raise ValueError('only choice = "gumbel" has a temperature')
+        return self
+
+
+class BagPlanner(Bottleneck):
+    """Each source word predicts its neighbours, and the likeliest of all these form the bag.
+
+    The planner has no word table of its own: it scores and embeds words with the backbone's.
+    """
+
+    word_tokens: Tensor
+    token_words: Tensor
+    is_content: Tensor
+    temperature: Tensor
+
+    def __init__(
+        self,
+        settings: BagSettings,
+        backbone: Backbone,
+        tokenizer: Tokenizer,
+        words: Mapping[str, int],
+    ) -> None:
+        super().__init__()
+        self._settings = settings
+        self._size = min(settings.size, len(words))
+        index = {SPACE + word: i for i, word in enumerate(words)}
+        tables = {
+            "word_tokens": list(words.values()),
+            "token_words": [*(index.get(piece.casefold(), -1) for piece in tokenizer.pieces), -1],
+            "is_content": content_flags(tokenizer.pieces),
+        }
+        for name, table in tables.items():
+            self.register_buffer(name, torch.tensor(table), persistent=False)
+        if settings.choice == "gumbel":
+            self.register_buffer("temperature", torch.tensor(1.0))
+        width = backbone.embedding.embedding_dim
+        self.neighbours = nn.Linear(backbone.width, settings.heads * width)
+        self.word_bias = nn.Parameter(torch.zeros(len(words)))
+        self.project = nn.Linear(width, backbone.width)
+
+    def scores(self, memory: Tensors, embedding: nn.Embedding) -> Tensor:
+        """[sources, words]: each word's expected count, summed over positions and heads."""
+        tokens = memory["tokens"]
+        # Function words, marks and padding have no neighbours worth their softmaxes' cost. The
+        # first position always plans, so that no source is left without scores.
+        first = torch.arange(tokens.shape[1], device=tokens.device) == 0
+        places = (self.is_content[tokens] | first).flatten().nonzero()[:, 0]
+        queries = self.neighbours(memory["states"].flatten(0, 1)[places])
+        queries = queries.reshape(-1, self._settings.heads, embedding.embedding_dim)
+        if self._settings.self_weight:
+            own = functional.normalize(embedding(tokens.flatten()[places]), dim=-1)
+            queries = queries + self._settings.self_weight * own[:, None, :]
+        table = embedding(self.word_tokens)
+        # Scaling the product, not the table, lets an export multiply by the int8 embedding.
+        logits = functional.linear(queries, table) / table.norm(dim=-1) + self.word_bias
+        counts: Tensor = logits.softmax(-1, dtype=torch.float32).sum(1)
+        sources = torch.arange(tokens.shape[0], device=tokens.device)
+        owners = sources[:, None].expand_as(tokens).flatten()[places]
+        return ((sources[:, None] == owners[None, :]).float() @ counts).float()
+
+    def noise_shape(self, length: int) -> tuple[int, ...] | None:
+        return (len(self.word_tokens),) if self._settings.choice == "gumbel" else None
+
+    def anneal(self, step: int, steps: int) -> None:
+        if self._settings.choice == "gumbel":
+            schedule = self._settings.temperature or constant(0.5)
+            self.temperature.fill_(max(schedule.at(step, steps), _COLDEST))
+
+    def forward(
+        self, memory: Tensors, backbone: Backbone, noise: Tensor | None, truth: Truth | None
+    ) -> tuple[Tensors, Tensors]:
+        scores = self.scores(memory, backbone.embedding)
+        penalties = {} if truth is None else {"bag": bag_loss(scores, truth.bag)}
+        memory = memory | {"bag_scores": scores}
+        if self._settings.choice == "gumbel":
+            memory["temperature"] = self.temperature
+        if self._settings.choice == "hard":
+            return memory | self._alone(scores, backbone, truth), penalties
+        # Picking has no gradient. The planner's comes through the weights of the picked words.
+        weights, words = self.pick(scores, noise)
+        tokens = self.word_tokens[words]
+        bag = self._embed(tokens, weights, backbone)
+        real = torch.ones_like(words, dtype=torch.bool)
+        return memory | {"bag": bag, "bag_tokens": tokens, "bag_real": real}, penalties
+
+    def pick(self, scores: Tensor, noise: Tensor | None) -> tuple[Tensor, Tensor]:
+        """The weights and the indices of the bag's words, each [sources, size]."""
+        if self._settings.choice != "gumbel":
+            weights, words = scores.topk(self._size)
+            return weights, words
+        logits = (scores + _TINY).log()
+        if noise is not None:
+            uniform = (0.5 + 0.5 * torch.erf(noise * 0.5**0.5)).clamp(1e-7, 1 - 1e-7)
+            logits = logits - (-uniform.log()).log()
+        logits, words = logits.topk(self._size)
+        # With no noise and temperature 1, these weights are the scores again.
+        total = scores.gather(1, words).sum(1, keepdim=True)
+        return (logits / self.temperature).softmax(1) * total, words
+
+    def _embed(self, tokens: Tensor, weights: Tensor, backbone: Backbone) -> Tensor:
+        vectors = functional.normalize(backbone.embedding(tokens), dim=-1) * weights[..., None]
+        projected: Tensor = self.project(vectors)
+        return projected
+
+    def _alone(self, scores: Tensor, backbone: Backbone, truth: Truth | None) -> Tensors:
+        """BOW-Hard: the bag takes the source's place, and is the target's own if that is known."""
+        if truth is None:
+            weights, words = scores.topk(self._size)
+            tokens, real = self.word_tokens[words], weights > PREDICTED
+        else:
+            words = self.token_words[truth.target.clamp(max=len(self.token_words) - 1)].sort()[0]
+            real = (words >= 0) & (words != functional.pad(words[:, :-1], (1, 0), value=-1))
+            tokens = self.word_tokens[words.clamp(min=0)]
+        # One slot that is always there, so that an empty bag can be attended to.
+        tokens = torch.cat([torch.full_like(tokens[:, :1], END), tokens], 1)
+        real = torch.cat([torch.ones_like(real[:, :1]), real], 1)
+        size = backbone.embedding.embedding_dim**0.5  # of a vector whose parts are about 1
+        states = self._embed(tokens, real.float() * size, backbone)
+        return {"states": states, "real": real, "summary": masked_mean(states, real)}
+
+
+def bag_loss(scores: Tensor, true_bag: Tensor) -> Tensor:
+    """[sources]: the mean of -log(score) over the true bag, whose padding is negative."""
+    real = true_bag >= 0
+    losses = -(scores.gather(1, true_bag.clamp(min=0)) + _TINY).log()
+    return (losses * real).sum(1) / real.sum(1).clamp(min=1)

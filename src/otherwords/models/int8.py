@@ -1,0 +1,45 @@
+"""The int8 weights file, which both graphs share and from which fine-tuning can start."""
+
+import json
+
+import torch
+from safetensors.torch import load, save
+
+from otherwords.models.interface import Tensors
+
+SCALE = ".scale"
+# Seven bits: with eight, sums of two products overflow on processors without VNNI.
+_LEVELS = 64
+_LEAST_WIDTH = 16
+
+
+def quantise(weights: Tensors) -> bytes:
+    """Each row of each matrix gets a scale of its own. Small tensors stay float."""
+    stored = {}
+    for name, tensor in weights.items():
+        if tensor.dim() == 2 and min(tensor.shape) >= _LEAST_WIDTH:
+            scale = tensor.abs().amax(1).clamp(min=1e-12) / _LEVELS
+            stored[name] = (tensor / scale[:, None]).round().to(torch.int8)
+            stored[name + SCALE] = scale
+        else:
+            stored[name] = tensor.clone()
+    return save(stored)
+
+
+def dequantise(content: bytes) -> Tensors:
+    stored = load(content)
+    return {
+        name: tensor * stored[name + SCALE][:, None] if tensor.dtype == torch.int8 else tensor
+        for name, tensor in stored.items()
+        if not name.endswith(SCALE)
+    }
+
+
+def layout(content: bytes) -> dict[str, tuple[list[int], int, int]]:
+    """Each tensor's shape, offset and size in bytes within a safetensors file."""
+    start = 8 + int.from_bytes(content[:8], "little")
+    return {
+        name: (entry["shape"], start + first, last - first)
+        for name, entry in json.loads(content[8:start]).items()
+        for first, last in [entry["data_offsets"]]
+    }

@@ -1,0 +1,86 @@
+"""Gaussian bottlenecks: one vector for the sentence (thesis 3.1), or one for each token (3.3)."""
+
+from typing import Literal, Self
+
+import torch
+from pydantic import PositiveInt, model_validator
+from torch import Tensor, nn
+
+from otherwords.models.gaussian import Gaussian
+from otherwords.models.interface import Backbone, Bottleneck, Tensors, Truth, masked_mean
+from otherwords.models.priors import PRIORS, Evidence, PriorSettings
+from otherwords.settings import Settings
+
+
+class SentenceSettings(Settings):
+    kind: Literal["sentence"] = "sentence"
+    width: PositiveInt = 100
+
+
+class ContextSettings(PriorSettings):
+    kind: Literal["context"] = "context"
+    prior: str = "normal"
+
+    @model_validator(mode="after")
+    def _prior_fits(self) -> Self:
+        if self.prior not in PRIORS:
+            raise ValueError(f"there is no prior {self.prior!r}; choose from {', '.join(PRIORS)}")
+        idle = set(PriorSettings.model_fields) - {"width", *PRIORS[self.prior].uses}
+        if unused := self.changed(*idle):
+            raise ValueError(f"the {self.prior} prior has no use for {unused}")
+        return self
+
+
+class _Latent(Bottleneck):
+    def __init__(self, width: int, backbone: Backbone) -> None:
+        super().__init__()
+        self.width = width
+        self.mean = nn.Linear(backbone.width, width)
+        self.log_variance = nn.Linear(backbone.width, width)
+        self.expand = nn.Linear(width, backbone.width)
+        # Little noise at first, or the decoder learns to do without the source.
+        nn.init.constant_(self.log_variance.bias, -3.0)
+
+    def posterior(self, states: Tensor) -> Gaussian:
+        return Gaussian(self.mean(states).float(), self.log_variance(states).float())
+
+
+class SentenceLatent(_Latent):
+    def noise_shape(self, length: int) -> tuple[int, ...]:
+        return (self.width,)
+
+    def forward(
+        self, memory: Tensors, backbone: Backbone, noise: Tensor | None, truth: Truth | None
+    ) -> tuple[Tensors, Tensors]:
+        posterior = self.posterior(memory["summary"])
+        changed = {"summary": self.expand(posterior.sample(noise)), "latent": posterior.mean}
+        return memory | changed, {} if truth is None else {"kl": posterior.divergence().sum(1)}
+
+
+class ContextLatent(_Latent):
+    def __init__(self, settings: ContextSettings, backbone: Backbone) -> None:
+        super().__init__(settings.width, backbone)
+        self.prior = PRIORS[settings.prior](settings, backbone)
+
+    def noise_shape(self, length: int) -> tuple[int, ...]:
+        return length, self.width
+
+    def forward(
+        self, memory: Tensors, backbone: Backbone, noise: Tensor | None, truth: Truth | None
+    ) -> tuple[Tensors, Tensors]:
+        def recognise(embedded: Tensor) -> Gaussian:
+            everywhere = torch.ones_like(embedded[:, :, 0], dtype=torch.bool)
+            return self.posterior(backbone.encode(embedded, everywhere)["states"])
+
+        real, posterior = memory["real"], self.posterior(memory["states"])
+        sample, penalties = posterior.sample(noise), {}
+        if truth is not None:
+            # A Monte Carlo estimate needs a true sample, also where the decoder gets the mean.
+            drawn = posterior.sample(torch.randn_like(sample)) if noise is None else sample
+            penalties["kl"] = self.prior(
+                Evidence(posterior, drawn, memory["states"], real, recognise)
+            )
+        states = self.expand(sample)
+        # The summary too comes from the sample, so nothing passes around the bottleneck.
+        changed = {"states": states, "summary": masked_mean(states, real), "latent": posterior.mean}
+        return memory | changed, penalties

@@ -1,0 +1,6 @@
+"""Rewriting. Import its public names from `otherwords`; the rest is private."""
+
+from otherwords.rewriting.result import Candidate, Result
+from otherwords.rewriting.rewriter import Rewriter
+
+__all__ = ["Candidate", "Result", "Rewriter"]

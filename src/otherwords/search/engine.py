@@ -1,0 +1,37 @@
+"""What starts a stepper on a batch of sources, whichever back end runs the model."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from otherwords.search.stepper import Ids, Stepper
+
+
+class Noise:
+    """Seeded normal noise for a latent model. A source's share depends on its seed alone."""
+
+    def __init__(self, seeds: Sequence[int], scale: float) -> None:
+        self._generators = [np.random.default_rng([seed, 1]) for seed in seeds]
+        self._scale = scale
+
+    def for_sources(self, shape: Sequence[int]) -> NDArray[np.float32]:
+        """[sources, *shape]. Positions come first in `shape`, so padding only adds to the end."""
+        draws = [rng.spawn(1)[0].standard_normal(shape, np.float32) for rng in self._generators]
+        noise: NDArray[np.float32] = np.stack(draws) * np.float32(self._scale)
+        return noise
+
+    def for_step(self, sources: Ids, rows: int, width: int) -> NDArray[np.float32]:
+        """[rows, 1, width]. A source's hypotheses share their noise, to compete fairly."""
+        draws = [self._generators[s].standard_normal((1, width), np.float32) for s in sources]
+        return np.stack(draws).repeat(rows // len(sources), 0) * np.float32(self._scale)
+
+
+class Engine(Protocol):
+    @property
+    def takes_noise(self) -> bool: ...
+
+    def begin(self, source: Ids, noise: Noise | None = None) -> Stepper:
+        """`source` is [sources, length], padded with PAD."""
+        ...

@@ -1,0 +1,90 @@
+"""The data of one run, as `--data` names it."""
+
+import hashlib
+import json
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from otherwords.data.checking import describe, find_leaks, leak_warning
+from otherwords.data.examples import Example, Layout, by_source
+from otherwords.data.folders import files_of, find_split
+from otherwords.data.leaks import Prints
+from otherwords.data.reading import read_examples
+from otherwords.data.splits import split_off
+from otherwords.errors import InputError
+from otherwords.text.encodings import read_text
+from otherwords.training.recipe import Recipe
+
+logger = logging.getLogger(__name__)
+
+_MANY_COPIES = 0.1
+_PROVENANCE = "provenance.json"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    train: list[Example]
+    valid: list[Example]
+    extra_text: list[str]
+    provenance: list[dict[str, Any]]
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for example in (*self.train, *self.valid):
+            digest.update(json.dumps([example.source, example.references]).encode())
+        return digest.hexdigest()
+
+
+def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Corpus:
+    folder, train_files = path if path.is_dir() else path.parent, files_of(path, "train")
+    train = read_examples(train_files, layout)
+    others = {name: find_split(path, name) if path.is_dir() else [] for name in ("valid", "test")}
+    valid = read_examples(others["valid"], layout) if others["valid"] else []
+    _warn(train, valid, others["test"], layout, recipe.task)
+    if not valid:
+        size = min(recipe.data.valid_size, max(1, len(train) // 10))
+        train, valid = split_off(train, size, seed=0)
+    if not valid or not train:
+        raise InputError(
+            f"{train_files[0]} has too few unrelated pairs to set some aside for validation. Add "
+            "pairs, or give a folder with a train and a valid file."
+        )
+    train = by_source(train, recipe.data.both_directions)
+    extra = recipe.tokenizer.extra_text
+    provenance = [{"name": path.resolve().name, "pairs": sum(len(e.references) for e in train)}]
+    if path.is_dir() and (path / _PROVENANCE).is_file():
+        provenance = _read_provenance(path / _PROVENANCE)
+    return Corpus(train, valid, read_text(folder / extra).split("\n") if extra else [], provenance)
+
+
+def _warn(
+    train: list[Example], valid: list[Example], test: list[Path], layout: Layout | None, task: str
+) -> None:
+    """Of what `data check` would report. The test rows are read only for this."""
+    prints = {"train": Prints(train)} | ({"valid": Prints(valid)} if valid else {})
+    try:
+        prints |= {"test": Prints(read_examples(test, layout))} if test else {}
+    except InputError as error:
+        logger.warning("The test file was not checked for leaks. %s", error)
+    for warning in filter(None, map(leak_warning, find_leaks(prints))):
+        logger.warning("%s", warning)
+    found = describe(prints["train"])
+    if found["duplicates"]:
+        logger.warning("%d of %d training pairs are repeats.", found["duplicates"], found["pairs"])
+    if found["identical"] and task == "paraphrase":
+        many = found["identical"] > _MANY_COPIES * found["pairs"]
+        logger.warning(
+            "%d of %d training pairs are identical on both sides.%s",
+            found["identical"],
+            found["pairs"],
+            " If leaving a sentence alone can be right, add --set task=transfer." * many,
+        )
+
+
+def _read_provenance(path: Path) -> list[dict[str, Any]]:
+    try:
+        return [dict(entry) for entry in json.loads(read_text(path))]
+    except (ValueError, TypeError):
+        raise InputError(f"{path} must be a JSON list of objects. Mend or remove it.") from None

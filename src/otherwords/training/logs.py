@@ -1,0 +1,38 @@
+"""A run's figures, as JSON Lines and for TensorBoard."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from torch.utils.tensorboard import SummaryWriter
+
+from otherwords.files import write_file
+
+FILE = "log.jsonl"
+BOARD = "tensorboard"
+PLOT = "training.png"
+
+
+def read_log(folder: Path) -> list[dict[str, Any]]:
+    path = folder / FILE
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    return [json.loads(line) for line in lines if line.endswith("}")]  # a crash can cut the last
+
+
+class Log:
+    def __init__(self, folder: Path, step: int) -> None:
+        """Forgets what was logged after `step`, since those steps will run again."""
+        kept = [record for record in read_log(folder) if record["step"] <= step]
+        write_file(folder / FILE, "".join(json.dumps(record) + "\n" for record in kept))
+        self._file = (folder / FILE).open("a", encoding="utf-8")
+        self._board = SummaryWriter(str(folder / BOARD), purge_step=step + 1)
+
+    def write(self, step: int, split: str, figures: dict[str, float]) -> None:
+        self._file.write(json.dumps({"step": step, "split": split} | figures) + "\n")
+        self._file.flush()
+        for name, value in figures.items():
+            self._board.add_scalar(f"{split}/{name}", value, step)
+
+    def close(self) -> None:
+        self._file.close()
+        self._board.close()

@@ -1,0 +1,100 @@
+"""The settings that say what to train and how."""
+
+from typing import Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from otherwords.learning.algorithms import LearningSettings
+from otherwords.models.build import ModelSettings
+from otherwords.models.t5 import T5Settings
+from otherwords.settings import Settings
+
+
+class TokenizerSettings(Settings):
+    kind: Literal["word", "subword", "pretrained"] = "word"
+    size: int = Field(8000, ge=20)
+    least_count: PositiveInt = 1
+    lowercase: bool = False
+    extra_text: str = ""  # a file in the data folder, counted too when choosing tokens
+
+
+class DataSettings(Settings):
+    max_length: int = Field(64, ge=4, le=1024)  # in tokens
+    truncate: bool = False  # cut longer pairs, as the papers do, instead of skipping them
+    both_directions: bool = False  # also learn each pair backwards
+    valid_size: PositiveInt = 1000  # when it has to be split off; at most a tenth of the data
+    placeholder_rate: float = Field(0.08, ge=0, le=1)
+
+
+class TrainingSettings(Settings):
+    steps: PositiveInt = 5000
+    batch_size: PositiveInt = 64
+    optimizer: Literal["adam", "sgd", "adagrad"] = "adam"
+    learning_rate: PositiveFloat = 1e-3
+    schedule: Literal["constant", "linear", "cosine", "inverse-sqrt"] = "linear"
+    warmup: NonNegativeInt = 100
+    weight_decay: NonNegativeFloat = 0.0
+    clip: PositiveFloat = 1.0
+    validate_every: PositiveInt = 500
+    patience: NonNegativeInt = 5  # validations without a new best before stopping; 0 never stops
+    checkpoint_every: PositiveInt = 500
+    log_every: PositiveInt = 25
+    precision: Literal["float32", "bfloat16", "auto"] = "float32"
+    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    seed: int = Field(0, ge=0, lt=2**63)
+
+
+class ExportSettings(Settings):
+    compact: bool = False  # leave the float weights out of the bundle
+    licence: str = ""
+
+
+class Recipe(Settings):
+    task: Literal["paraphrase", "transfer"] = "paraphrase"
+    model: ModelSettings
+    tokenizer: TokenizerSettings = TokenizerSettings()
+    data: DataSettings = DataSettings()
+    learning: LearningSettings = LearningSettings()
+    training: TrainingSettings = TrainingSettings()
+    export: ExportSettings = ExportSettings()
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if bool(self.pretrained) != (self.tokenizer.kind == "pretrained"):
+            raise ValueError(
+                'tokenizer.kind must be "pretrained" for a pretrained T5, whose embeddings mean '
+                'nothing with other tokens, and "word" or "subword" for any other backbone'
+            )
+        if self.pretrained and (self.tokenizer.lowercase or self.tokenizer.least_count > 1):
+            raise ValueError("a pretrained tokenizer takes neither lowercase nor least_count")
+        if self.tokenizer.kind == "subword" and self.tokenizer.least_count > 1:
+            raise ValueError("a subword tokenizer spells rare words, so it takes no least_count")
+        return self
+
+    @model_validator(mode="after")
+    def _penalties_exist(self) -> Self:
+        backbone, bottleneck = self.model.backbone.model_dump(), self.model.bottleneck.kind
+        latent = bottleneck in ("sentence", "context")
+        sampled = backbone.get("attention") == "variational"
+        applies = {
+            "kl_weight": latent or sampled,
+            "free_bits": latent,
+            "attention_kl_weight": sampled,
+            "bag_weight": bottleneck == "bag",
+            "coverage_weight": backbone.get("coverage"),
+        }
+        if unused := self.learning.changed(*(name for name, used in applies.items() if not used)):
+            raise ValueError(f"learning.{unused} is for a loss that this model does not have")
+        return self
+
+    @property
+    def pretrained(self) -> T5Settings | None:
+        backbone = self.model.backbone
+        return backbone if isinstance(backbone, T5Settings) and backbone.pretrained else None

@@ -1,0 +1,101 @@
+"""Reads a recipe from TOML, with what it extends, inherits and has overridden."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from otherwords.bundle import Bundle
+from otherwords.errors import InputError
+from otherwords.learning.algorithms import LearningSettings
+from otherwords.settings import parse, settings_of_kind
+from otherwords.text.encodings import read_text
+from otherwords.training.recipe import Recipe
+
+PACKAGED = Path(__file__).parent.parent / "recipes"
+
+_LOSS_WEIGHTS = {"attention_kl_weight", "free_bits", "bag_weight", "coverage_weight"}
+
+
+def packaged_recipes() -> list[str]:
+    return sorted(str(p.relative_to(PACKAGED).with_suffix("")) for p in PACKAGED.rglob("*.toml"))
+
+
+def read_recipe(
+    name: str, overrides: Mapping[str, Any], init_from: str | os.PathLike[str] | None = None
+) -> tuple[Recipe, Bundle | None]:
+    """The recipe, and the model that it starts from, if any.
+
+    `overrides` are keyed by dotted names, such as `training.steps`. A recipe that describes no
+    model takes that of `init_from`, or else the built-in one.
+    """
+    values, base = read_values(name), None
+    if init_from is not None or "model" not in values:
+        if fixed := [key for key in overrides if key.split(".")[0] == "tokenizer"]:
+            raise InputError(f"A fine-tuned model keeps its tokenizer. Remove --set {fixed[0]}.")
+        base = Bundle.find(init_from)
+        values = merge(_inherited(base.manifest.recipe), values)
+        values["tokenizer"] = base.manifest.recipe["tokenizer"] | {"extra_text": ""}
+    return parse(Recipe, override(values, overrides), f"Recipe {name}"), base
+
+
+def _inherited(recipe: Mapping[str, Any]) -> dict[str, Any]:
+    """What belongs to a model rather than to its run. Never the reward, which can name code."""
+    learning = LearningSettings.model_validate(recipe["learning"])
+    weights = learning.model_dump(include=_LOSS_WEIGHTS)
+    steps = recipe["training"]["steps"]
+    return {key: recipe[key] for key in ("task", "model", "data")} | {
+        "learning": weights | {"kl_weight": learning.kl_weight.at(steps, steps)},
+        "export": {"licence": recipe["export"]["licence"]},
+    }
+
+
+def read_values(name: str | Path, folder: Path = Path(), depth: int = 0) -> dict[str, Any]:
+    """A recipe's tables, laid over those of the recipe that it `extends`."""
+    path = PACKAGED / f"{name}.toml" if str(name) in packaged_recipes() else folder / name
+    if not path.is_file():
+        raise InputError(
+            f"There is no recipe {name}. Give a TOML file, or one of: "
+            f"{', '.join(packaged_recipes())}."
+        )
+    if depth > 10:
+        raise InputError(f"{path} extends itself. Remove one of the `extends` lines.")
+    try:
+        values = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    if "extends" not in values:
+        return values
+    return merge(read_values(str(values.pop("extends")), path.parent, depth + 1), values)
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A part that changes its `kind` keeps only the settings that the new kind has too."""
+    merged = dict(base)
+    if changes.get("kind", base.get("kind")) != base.get("kind") and "kind" in base:
+        known = settings_of_kind(changes["kind"])
+        merged = {key: value for key, value in base.items() if known is None or key in known}
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = merge(merged[key], value) if both_tables else value
+    return merged
+
+
+def override(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(values)
+    for key, value in sorted(overrides.items(), key=lambda item: not item[0].endswith(".kind")):
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        result = merge(result, value)
+    return result
+
+
+def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": leaf for inner, leaf in flatten(value).items()}
+        else:
+            flat[key] = value
+    return flat

@@ -1,0 +1,124 @@
+"""What holds for every model, whatever its parts."""
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from toys import FAMILIES, small, untrained
+
+from otherwords import Rewriter
+from otherwords.bundle import Bundle
+from otherwords.data.batches import EncodedPairs
+from otherwords.data.examples import Example
+from otherwords.export.check import distances
+from otherwords.learning.algorithms import ALGORITHMS
+from otherwords.learning.objective import build_objective
+from otherwords.learning.rollout import teacher_forced
+from otherwords.models.engine import TorchEngine
+from otherwords.models.loading import load_model
+from otherwords.runtime.engine import OnnxEngine
+from otherwords.search.beam import Beam
+from otherwords.search.rules import Job, Rules
+from otherwords.text.tokenizer import END, PAD, UNKNOWN
+from otherwords.training import train
+
+pytestmark = pytest.mark.parametrize("family", FAMILIES)
+
+
+def scores(model, source, target):
+    """[rows, positions]: each target token's log-probability, and 0 at padding."""
+    memory, path = model.encode(source).memory, teacher_forced(target)
+    found = model.decode(memory, model.start(memory), path.fed, None, path.real, path.scored)
+    return torch.zeros(target.shape).masked_scatter(path.real, found.log_probs)
+
+
+def objective_of(assembly):
+    return build_objective(assembly.recipe.learning, 10, assembly.tokenizer, 12)
+
+
+@torch.no_grad()
+def test_stepwise_equals_whole_sequence(family):
+    assembly, pairs = untrained(family)
+    model, fed = assembly.model, teacher_forced(pairs.target).fed
+    memory = model.encode(pairs.source).memory
+    width = model.backbone.noise_width
+    noise = torch.randn(*fed.shape, width) if width else None
+    whole = model.decode(memory, model.start(memory), fed, noise).log_probs
+    state, steps = model.start(memory), []
+    for t in range(fed.shape[1]):
+        own = noise[:, t : t + 1] if width else None
+        log_probs, state, _ = model.decode(memory, state, fed[:, t : t + 1], own)
+        steps.append(log_probs)
+    torch.testing.assert_close(torch.stack(steps, 1).flatten(0, 1), whole, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(whole.exp().sum(1), torch.ones(len(whole)))
+
+
+@torch.no_grad()
+def test_padding_and_neighbours_change_nothing(family):
+    assembly, pairs = untrained(family)
+    together = scores(assembly.model, pairs.source, pairs.target)
+    for source, target, expected in zip(pairs.source, pairs.target, together, strict=True):
+        alone = scores(assembly.model, source[source != PAD][None], target[target != PAD][None])
+        torch.testing.assert_close(alone[0], expected[target != PAD], atol=1e-4, rtol=1e-4)
+
+
+@torch.no_grad()
+def test_search_scores_equal_rescoring(family):
+    assembly, pairs = untrained(family)
+    stepper = TorchEngine(assembly.model).begin(pairs.source.numpy())
+    found = Beam(3).search(stepper, Rules([Job(n, banned=[PAD, UNKNOWN]) for n in (2, 5, 3)]))
+    for source, hypotheses in zip(pairs.source, found, strict=True):
+        assert len(hypotheses) == 3
+        for hypothesis in hypotheses:
+            target = torch.tensor([[*hypothesis.tokens, *[END] * hypothesis.ended]])
+            total = scores(assembly.model, source[None], target).sum().item()
+            assert hypothesis.log_prob == pytest.approx(total, abs=1e-3)
+
+
+def test_gradients_reach_every_parameter(family):
+    assembly, pairs = untrained(family)
+    objective_of(assembly)(assembly.model.train(), pairs, 5).total.backward()
+    idle = [n for n, p in assembly.model.named_parameters() if p.grad is None or not p.grad.any()]
+    assert not idle
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_gives_a_finite_gradient(family, algorithm):
+    reward = {"learning.reward": "bleu"} if algorithm.startswith("reinforce") else {}
+    assembly, pairs = untrained(family, **{"learning.algorithm": algorithm}, **reward)
+    objective_of(assembly)(assembly.model.train(), pairs, 5).total.backward()
+    assert all(p.grad.isfinite().all() for p in assembly.model.parameters())
+    assert assembly.model.head.output.weight.grad.any()
+
+
+def test_trains_resumes_exports_and_rewrites(family, questions, tmp_path):
+    name, own = FAMILIES[family]
+    settings = small(name, steps=12) | own
+    whole, parts = tmp_path / "whole", tmp_path / "parts"
+    train(name, questions, whole, settings=settings)
+
+    def interrupt(progress):
+        if progress.step == 5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(name, questions, parts, settings=settings, watch=interrupt)
+    steps = []
+    train(name, questions, parts, settings=settings, resume=True, watch=lambda p: steps.append(p.step))
+    assert steps == list(range(6, 13))
+    expected, resumed = (load_file(folder / "weights.safetensors") for folder in (whole, parts))
+    assert all(torch.equal(expected[key], resumed[key]) for key in expected)
+
+    # Loaded from disk, at other shapes than the traced ones, with noise and an unknown word.
+    bundle = Bundle(whole)
+    texts = ["boat", "How do I sell my zither, my old lamp and my very heavy red fence?"] * 3
+    examples = [Example(text, (text,)) for text in texts[:5]]
+    batch = EncodedPairs(examples, bundle.tokenizer(), bundle.words(), 64).spread(5)
+    engine = OnnxEngine.load(bundle, 1)
+    assert distances(TorchEngine(load_model(bundle)), [engine], batch)[0] < 0.05
+
+    rewriter = Rewriter.load(whole, threads=1)
+    result = rewriter.rewrite("How do I wash my boat?", 2)
+    assert len(result.candidates) == 2 or result.notes
+    if engine.takes_noise:
+        drawn = [rewriter.rewrite(texts[1], 2, search="latent", seed=1) for _ in range(2)]
+        assert drawn[0] == drawn[1]
