@@ -103,7 +103,9 @@ def test_trains_resumes_exports_and_rewrites(family, questions, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train(name, questions, parts, settings=settings, watch=interrupt)
     steps = []
-    train(name, questions, parts, settings=settings, resume=True, watch=lambda p: steps.append(p.step))
+    train(
+        name, questions, parts, settings=settings, resume=True, watch=lambda p: steps.append(p.step)
+    )
     assert steps == list(range(6, 13))
     expected, resumed = (load_file(folder / "weights.safetensors") for folder in (whole, parts))
     assert all(torch.equal(expected[key], resumed[key]) for key in expected)

@@ -32,7 +32,9 @@ def prior_and_evidence(name, **settings):
     posterior = Gaussian(torch.randn(2, 3, 4), torch.randn(2, 3, 4) / 2)
     states = torch.randn(2, 3, backbone.width) / 5
     sample = posterior.sample(torch.randn(2, 3, 4))
-    return prior, Evidence(posterior, sample, states, REAL, lambda e: Gaussian(e[..., :4], e[..., 4:8]))
+    return prior, Evidence(
+        posterior, sample, states, REAL, lambda e: Gaussian(e[..., :4], e[..., 4:8])
+    )
 
 
 @pytest.mark.parametrize("name", ["normal", "gp"])
@@ -56,7 +58,7 @@ def test_mixture_priors(name):
 
 
 def test_kernel_prior():
-    prior, evidence = prior_and_evidence("gp-kernel")
+    prior, evidence = prior_and_evidence("gp-kernel", length_scale=0.2)
     for row, length in enumerate(REAL.sum(1)):
         states = evidence.states[row, :length]
         distances = torch.cdist(states, states) ** 2 / states.shape[1]
@@ -112,7 +114,9 @@ def test_the_gumbel_choice_samples_by_score_without_replacement():
     assert (words[words[:, 0] == 0, 1] == 1).float().mean() == pytest.approx(0.6, abs=0.03)
 
 
-@pytest.mark.parametrize(("family", "flows"), [("bow-topk", True), ("bow-gumbel", True), ("bow-hard", False)])
+@pytest.mark.parametrize(
+    ("family", "flows"), [("bow-topk", True), ("bow-gumbel", True), ("bow-hard", False)]
+)
 def test_only_a_latent_bag_passes_the_decoders_gradient_to_the_planner(family, flows):
     assembly, pairs = untrained(family, **{"learning.bag_weight": 0})
     objective = Likelihood(assembly.recipe.learning, 10, assembly.tokenizer, 20)
@@ -172,9 +176,13 @@ def test_the_policy_gradient_equals_an_enumerated_one():
         expected = expected + each.sum().exp() * reward(tokenizer.decode(said, {}))
     (exact,) = torch.autograd.grad(expected, model.head.output.bias)
 
-    objective = RollOut(LearningSettings(algorithm="reinforce", rollout_length=2), 10, tokenizer, 20)
+    objective = RollOut(
+        LearningSettings(algorithm="reinforce", rollout_length=2), 10, tokenizer, 20
+    )
     objective._reward, rows = reward, 4000
-    many = Pairs(source.expand(rows, -1), target.expand(rows, -1), pairs.bag, pairs.texts[2:] * rows)
+    many = Pairs(
+        source.expand(rows, -1), target.expand(rows, -1), pairs.bag, pairs.texts[2:] * rows
+    )
     (estimate,) = torch.autograd.grad(objective(model, many, 0).total, model.head.output.bias)
     # The loss is for each of 3 tokens, and a baseline that holds the sample itself keeps 3/4.
     torch.testing.assert_close(-estimate * 3 / 0.75, exact, atol=0.008, rtol=0)

@@ -70,7 +70,9 @@ def test_width_one_takes_the_likeliest_allowed_token(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_blocking_and_least_length_equal_enumeration(seed):
     chances = table(seed)
-    allowed = [s for s in sentences(4) if len(s) > 2 and len({*itertools.pairwise(s)}) == len(s) - 1]
+    allowed = [
+        s for s in sentences(4) if len(s) > 2 and len({*itertools.pairwise(s)}) == len(s) - 1
+    ]
     found = search(Beam(128), chances, 4, no_repeat=2, min_length=3)
     assert {h.tokens for h in found if h.ended} == set(allowed)
 
@@ -95,7 +97,9 @@ def test_batched_equals_single(method):
     tables = [table(seed) for seed in range(5)]
     jobs = [Job(2 + 2 * i, min_length=i, banned=[START], seed=i) for i in range(5)]
     together = method.search(TableStepper(*tables), Rules(jobs, 3))
-    alone = [method.search(TableStepper(t), Rules([j], 3))[0] for t, j in zip(tables, jobs, strict=True)]
+    alone = [
+        method.search(TableStepper(t), Rules([j], 3))[0] for t, j in zip(tables, jobs, strict=True)
+    ]
     assert together == alone
 
 

@@ -18,7 +18,7 @@ _REFERENCES = _names(
     "paraphrased rewrite rewrites rewritten after to completion simple simplified corrected"
 )
 _TEXTS = _names("text sentence sent question string utterance caption q s")
-_STYLES = _names("informal formal")  # whichever comes first is the source
+_STYLES = _names("informal formal")
 _LISTS = _names("sentences captions texts")
 _GROUPS = _names("group groupid cluster clusterid imageid paraphrasesetid")
 _LABELS = _names("isduplicate duplicate isparaphrase label quality")
@@ -67,10 +67,12 @@ def find_columns(names: Sequence[str], layout: Layout, place: str) -> Columns | 
     places = [None if name is None else _find(name, names) for name in chosen]
     if any(name and i is None for name, i in zip(chosen, places, strict=True)):
         return None
-    numbered = all(name is None or _key(name) not in map(_key, names) for name in chosen)
+    numbered = all(name is None or name.isdecimal() for name in chosen)
     if numbered and not any(map(is_column_name, names)):
         return None
+    # Names decide, not their order: sentence1 and informal are sources wherever they stand.
     texts = among(_TEXTS) + among(_STYLES)
+    texts.sort(key=lambda i: (parts[i][0] == "formal", parts[i][1].zfill(4)))
     later = [i for i in texts[1:] if parts[i][1] or parts[i][0] in _STYLES]
     sources = among(_SOURCES) + [i for i in texts if i not in later]
     references = among(_REFERENCES) + later

@@ -29,18 +29,15 @@ def read_delimited(path: Path, is_csv: bool) -> Cells:
 
 
 def _delimiter(sample: list[str], is_csv: bool, path: Path) -> str:
-    merits = {}
-    for mark in _DELIMITERS:
-        try:
-            quoting = csv.QUOTE_NONE if mark == "\t" and not is_csv else csv.QUOTE_MINIMAL
-            rows = list(csv.reader(sample, delimiter=mark, quoting=quoting, skipinitialspace=True))  # type: ignore[arg-type]
-        except csv.Error:
-            continue
+    tables = {mark: _split(sample, mark) for mark in _DELIMITERS}
+    for mark, rows in tables.items():
         if any(sum(map(is_column_name, row)) > 1 for row in rows[:20]):
             return mark
+    if sum("\t" in line for line in sample) * 2 >= len(sample):
+        return "\t"
+    merits = {}
+    for mark, rows in tables.items():
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        if mark == "\t" and sum(mark in line for line in sample) * 2 >= len(sample) > 0:
-            return mark
         # In prose, a space follows a comma or a semicolon.
         tight = sum(bool(re.search(re.escape(mark) + r"(?! |\d{3}\b)", line)) for line in sample)
         if widths.total() * 2 >= len(rows) > 0 and (is_csv or tight * 2 > len(rows)):
@@ -52,6 +49,13 @@ def _delimiter(sample: list[str], is_csv: bool, path: Path) -> str:
             "header such as source,reference."
         )
     return best[0] if best else "," if is_csv else "\t"
+
+
+def _split(sample: list[str], mark: str) -> list[list[str]]:
+    try:
+        return list(csv.reader(sample, delimiter=mark, skipinitialspace=True))
+    except csv.Error:
+        return []
 
 
 def _uses_quotes(path: Path) -> bool:

@@ -44,7 +44,7 @@ def clean(text: str) -> str:
     """The same text however it was saved: single spaces, and accents joined to their letters."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", repair(text).replace("\ufeff", ""))
-    return " ".join(text.split())
+    return " ".join(text.replace("\0", "").split())
 
 
 def make_row(texts: Iterable[str], line: int, mutual: bool = False, unpaired: bool = False) -> Row:

@@ -1,5 +1,6 @@
 """One evaluation, from paths to a report."""
 
+import logging
 import os
 import random
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ from otherwords.evaluation.scoring import measure, summarise
 from otherwords.evaluation.systems import Decoding, System, model_system
 from otherwords.metrics.metric import RESAMPLES
 from otherwords.settings import parse
+
+logger = logging.getLogger(__name__)
 
 _Path = str | os.PathLike[str]
 
@@ -85,4 +88,7 @@ def _read(data: Path, layout: Layout | None) -> tuple[list[Row], list[Example]]:
     rows = [row for file in files for row in read_rows(file, layout, unpaired=True)]
     if len({bool(row.references) for row in rows if isinstance(row, Example)}) > 1:
         rows = [row for file in files for row in read_rows(file, layout)]
-    return rows, sift(rows, files[0])
+    examples = sift(rows, files[0])
+    if not examples[0].references:
+        logger.warning("Found no references in %s, so there is no BLEU against them.", files[0])
+    return rows, examples

@@ -83,6 +83,12 @@ def mask_bias(real: Tensor) -> Tensor:
     return (1.0 - real.to(torch.float32)) * MASKED
 
 
+def standardise(states: Tensor) -> Tensor:
+    """Each vector with mean 0 and variance 1."""
+    centred = states - states.mean(-1, keepdim=True)
+    return centred / (centred.pow(2).mean(-1, keepdim=True) + 1e-5).sqrt()
+
+
 def masked_mean(states: Tensor, real: Tensor) -> Tensor:
     """[sources, length, width] to [sources, width]."""
     weights = real.to(states.dtype).unsqueeze(-1)

@@ -7,7 +7,14 @@ from pydantic import PositiveInt, model_validator
 from torch import Tensor, nn
 
 from otherwords.models.gaussian import Gaussian
-from otherwords.models.interface import Backbone, Bottleneck, Tensors, Truth, masked_mean
+from otherwords.models.interface import (
+    Backbone,
+    Bottleneck,
+    Tensors,
+    Truth,
+    masked_mean,
+    standardise,
+)
 from otherwords.models.priors import PRIORS, Evidence, PriorSettings
 from otherwords.settings import Settings
 
@@ -42,6 +49,7 @@ class _Latent(Bottleneck):
         nn.init.constant_(self.log_variance.bias, -3.0)
 
     def posterior(self, states: Tensor) -> Gaussian:
+        states = standardise(states)  # or a young encoder's faint states drown in the noise
         return Gaussian(self.mean(states).float(), self.log_variance(states).float())
 
 
@@ -78,7 +86,7 @@ class ContextLatent(_Latent):
             # A Monte Carlo estimate needs a true sample, also where the decoder gets the mean.
             drawn = posterior.sample(torch.randn_like(sample)) if noise is None else sample
             penalties["kl"] = self.prior(
-                Evidence(posterior, drawn, memory["states"], real, recognise)
+                Evidence(posterior, drawn, standardise(memory["states"]), real, recognise)
             )
         states = self.expand(sample)
         # The summary too comes from the sample, so nothing passes around the bottleneck.

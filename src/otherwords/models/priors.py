@@ -17,7 +17,7 @@ class PriorSettings(Settings):
     width: PositiveInt = 100
     components: PositiveInt = 10  # mog, vamp
     variance: PositiveFloat = 1.0  # gp, gp-kernel
-    length_scale: PositiveFloat = 0.2  # gp-kernel
+    length_scale: PositiveFloat = 0.5  # gp-kernel
     jitter: PositiveFloat = 0.01  # gp-kernel
 
 
@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
 
     posterior: Gaussian  # [sources, length, latent width]
     sample: Tensor  # of the posterior
-    states: Tensor  # the encoder's, [sources, length, width]
+    states: Tensor  # the encoder's, standardised, [sources, length, width]
     real: Tensor  # [sources, length]
     recognise: Callable[[Tensor], Gaussian]  # embedded inputs to their posteriors
 

@@ -8,7 +8,14 @@ from torch import Tensor, nn
 
 from otherwords.models.attention import Attention, VariationalContext, mix
 from otherwords.models.cells import Cell
-from otherwords.models.interface import Backbone, Hidden, Tensors, mask_bias, masked_mean
+from otherwords.models.interface import (
+    Backbone,
+    Hidden,
+    Tensors,
+    mask_bias,
+    masked_mean,
+    standardise,
+)
 from otherwords.settings import Settings
 from otherwords.text.tokenizer import UNKNOWN
 
@@ -159,7 +166,9 @@ class Recurrent(Backbone):
             if self._attended:
                 hidden = self._attend(memory, state, outputs, noise)
                 joined = self.drop(torch.cat([outputs, hidden.features], 2))
-                hidden = hidden._replace(features=self.combine(joined).tanh())
+                hidden = hidden._replace(features=self.combine(joined))
+            # Under the usual tanh the logits stay flat for long, and the model learns far slower.
+            hidden = hidden._replace(features=standardise(hidden.features))
         ids = {f"{n}_tokens": _for_each(memory[f"{n}_tokens"], tokens) for n in self._attended}
         return hidden._replace(features=self.drop(hidden.features), extras=hidden.extras | ids)
 

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+TEXT ?= How do I improve my English?
+export TEXT
+
+.PHONY: demo test benchmark-setup
+
+demo: .venv-demo/.ready
+	@.venv-demo/bin/otherwords rewrite -n 3 -- "$$TEXT"
+
+test: .venv/.ready
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	OMP_NUM_THREADS=1 .venv/bin/pytest -q -n auto --maxprocesses 4 --dist worksteal
+
+benchmark-setup: .venv/.ready
+	.venv/bin/pip install -q -r benchmarks/requirements.txt
+	.venv/bin/pip install -q --no-deps joeynmt==2.3.0
+
+.venv-demo/.ready: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install -q --disable-pip-version-check -c requirements-dev.txt -e .
+	@touch $@
+
+.venv/.ready: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install -q --disable-pip-version-check --no-compile -r requirements-dev.txt -e .
+	@touch $@

@@ -1,0 +1,1 @@
+"""Timings against peers. Run each as a module, from the repository's root."""

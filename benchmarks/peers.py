@@ -1,0 +1,62 @@
+"""t5-small in CTranslate2 and in transformers, each held to a given length of output."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import ctranslate2
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+MODEL = "google-t5/t5-small"
+BEAM = 4
+_BATCH = 32
+
+
+class Peer:
+    """Sentences are batched by output length, and a batch writes its mean length."""
+
+    def __init__(self) -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(MODEL)
+
+    def rewrite(self, texts: Sequence[str], lengths: Sequence[int]) -> list[str]:
+        order, outputs = sorted(range(len(texts)), key=lengths.__getitem__), []
+        for rows in (order[start : start + _BATCH] for start in range(0, len(order), _BATCH)):
+            length = round(sum(lengths[row] for row in rows) / len(rows))
+            found = self.generate([texts[row] for row in rows], length)
+            assert all(abs(len(ids) - length) <= 1 for ids in found)
+            outputs += self.tokenizer.batch_decode(found)
+        return outputs
+
+    def generate(self, texts: list[str], length: int) -> list[list[int]]:
+        raise NotImplementedError
+
+
+class CTranslate2(Peer):
+    def __init__(self, threads: int, folder: Path) -> None:
+        super().__init__()
+        converter = ctranslate2.converters.TransformersConverter(MODEL)
+        converter.convert(str(folder), quantization="int8", force=True)
+        self._model = ctranslate2.Translator(
+            str(folder), compute_type="int8", intra_threads=threads
+        )
+
+    def generate(self, texts: list[str], length: int) -> list[list[int]]:
+        sources = map(self.tokenizer.convert_ids_to_tokens, self.tokenizer(texts)["input_ids"])
+        results = self._model.translate_batch(
+            list(sources), beam_size=BEAM, min_decoding_length=length, max_decoding_length=length
+        )
+        return [self.tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
+
+
+class Transformers(Peer):
+    def __init__(self, threads: int) -> None:
+        super().__init__()
+        torch.set_num_threads(threads)
+        self._model = AutoModelForSeq2SeqLM.from_pretrained(MODEL).eval()
+
+    def generate(self, texts: list[str], length: int) -> list[list[int]]:
+        inputs = self.tokenizer(texts, padding=True, return_tensors="pt")
+        found = self._model.generate(
+            **inputs, num_beams=BEAM, min_new_tokens=length, max_new_tokens=length
+        )
+        return found[:, 1:].tolist()

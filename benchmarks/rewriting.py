@@ -1,0 +1,65 @@
+"""The built-in model's speed beside CTranslate2 and transformers, and its cold start."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import mean, median
+from tempfile import TemporaryDirectory
+
+from benchmarks.machine import describe, run_command
+from benchmarks.peers import BEAM, CTranslate2, Transformers
+from otherwords import Rewriter
+from otherwords.bundle import Bundle
+from otherwords.data.reading import read_examples
+
+_ALONE = 50  # sentences that are also timed one at a time
+
+
+def _seconds(work: Callable[[slice], object], rows: slice) -> float:
+    start = time.perf_counter()
+    work(rows)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sentences", type=Path, help="one sentence a line, or any file of pairs")
+    parser.add_argument("--model", default="built-in")
+    parser.add_argument("--threads", type=int, default=2)
+    args = parser.parse_args()
+    texts = [example.source for example in read_examples([args.sentences], unpaired=True)]
+    print(f"{describe('onnxruntime', 'ctranslate2', 'transformers')}, {args.threads} threads")
+
+    starts = [run_command(["rewrite", "--model", args.model, texts[0]]) for _ in range(5)]
+    seconds, peaks = zip(*starts, strict=True)
+    print(f"Cold start: {median(seconds):.2f} s, {max(peaks):.0f} MB")
+
+    ours, tokenizer = (
+        Rewriter.load(args.model, threads=args.threads),
+        Bundle.find(args.model).tokenizer(),
+    )
+    results = ours.rewrite_many(texts, beam=BEAM)
+    said = [result.candidates[0].text if result.candidates else result.source for result in results]
+    lengths = [len(tokenizer.encode(text).ids) for text in said]
+    print(f"{len(texts)} sentences, beam {BEAM}, {mean(lengths):.1f} tokens an output")
+    with TemporaryDirectory() as folder:
+        fast, plain = CTranslate2(args.threads, Path(folder)), Transformers(args.threads)
+        engines: dict[str, Callable[[slice], object]] = {
+            "otherwords": lambda rows: list(ours.rewrite_many(texts[rows], beam=BEAM)),
+            "CTranslate2 int8": lambda rows: fast.rewrite(texts[rows], lengths[rows]),
+            "transformers": lambda rows: plain.rewrite(texts[rows], lengths[rows]),
+        }
+        for name, work in engines.items():
+            work(slice(2))
+            rate = len(texts) / _seconds(work, slice(None))
+            rows = range(0, len(texts), max(1, len(texts) // _ALONE))
+            alone = [1000 * _seconds(work, slice(row, row + 1)) for row in rows]
+            print(
+                f"{name}: {rate:.1f} sentences/s; one sentence {median(alone):.0f} ms "
+                f"(mean {mean(alone):.0f})"
+            )
+
+
+if __name__ == "__main__":
+    main()
