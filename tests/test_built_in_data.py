@@ -34,6 +34,6 @@ def test_tokenised_text_is_put_together_again():
 
 
 def test_an_opening_phrase_moves_to_the_end():
-    moved = move_opening("If it rains tomorrow, we will stay at home.")
-    assert moved == "We will stay at home if it rains tomorrow."
-    assert move_opening("Apples, pears and plums are sold here.") is None
+    moved = move_opening("If it rains tomorrow, we will stay at home all day.")
+    assert moved == "We will stay at home all day if it rains tomorrow."
+    assert move_opening("If it rains tomorrow, we will stay at home but you will not.") is None

@@ -142,7 +142,7 @@ def test_fetch_goes_on_after_a_broken_download(cli, publish, tmp_path, resumes):
     assert (ran.status, "non-commercial" in ran.err) == (0, True)
     assert server.ranges == [None, "bytes=1000-"]
     report = check(tmp_path)
-    assert [part["rows"] for part in report["splits"].values()] == [60, 15, 15]
+    assert [part["rows"] for part in report["splits"].values()] == [120, 5, 5]
     assert not any(leak["shared_sentence"] for leak in report["leaks"])
 
 

@@ -63,6 +63,25 @@ def test_outputs_stay_aligned_past_skipped_rows(cli, tmp_path):
     assert report["system"]["bleu"] == pytest.approx(100)
 
 
+def test_a_title_and_a_last_empty_line_shift_nothing(cli, tmp_path):
+    data = write_pairs(tmp_path / "a.tsv", [("Our pairs", ""), ("source", "target"), *PAIRS])
+    file = write_lines(tmp_path / "out.txt", [*(b for _, b in PAIRS), ""])
+    report = cli("evaluate", "--hypotheses", file, "--data", data, "--json").json
+    assert report["system"]["bleu"] == pytest.approx(100)
+
+
+def test_files_with_more_than_outputs_are_refused(scored):
+    for lines in (["a\tb"] * 20, ['{"output": "b"}'] * 20):
+        assert "Give only the outputs" in scored(lines).err
+
+
+def test_plain_outputs_are_tokenised_like_the_data(cli, tmp_path):
+    data = write_pairs(tmp_path / "a.tsv", [("what is it ?", "how do i cook rice , then ?")])
+    file = write_lines(tmp_path / "out.txt", ["How do I cook rice, then?"])
+    report = cli("evaluate", "--hypotheses", file, "--data", data, "--json").json
+    assert report["system"]["du4_bleu_2"] == pytest.approx(100)
+
+
 def test_results_of_rewrite_are_read_with_all_their_candidates(scored):
     results = [{"source": a, "candidates": [{"text": b}, {"text": a}]} for a, b in PAIRS]
     system = scored(map(json.dumps, results), "--json").json["system"]

@@ -112,6 +112,15 @@ def test_any_script_scores_100_against_itself_and_less_against_another(text):
         assert [score == close(100) for score in scores] == [perfect] * len(scores)
 
 
+@pytest.mark.parametrize(
+    ("source", "output", "change"),
+    [("मेरा लड़का घर पर है", "मेरी लड़की घर पर है", 40), ("いい天気ね。", "いい天気よ。", 20)],
+)
+def test_change_sees_vowel_marks_and_single_characters(source, output, change):
+    found = standard_metrics([output], [source], [], Script.of([source]))
+    assert (found["copy_rate"].value(), found["change"].value()) == close((0, change))
+
+
 def test_stray_foreign_words_leave_english_scored_as_usual():
     script = Script.of(["What does 你好 mean?", *["Plain English, as usual."] * 99])
     assert script == Script(tokenised=False, unspaced=False, foreign=False)

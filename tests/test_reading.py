@@ -172,13 +172,17 @@ def test_a_workbook_shows_numbers_as_its_cells_do(tmp_path):
         ("a.jsonl", '{"source": "a", "target": {"b": 1}}\n', "is not text"),
         ("a.jsonl", "[" * 100_000, "nested too deeply"),
         ("a.csv", "", "has no pairs"),
+        ("a.csv", "source,target,\nWell, yes,no\n", "line 2: 3 cells"),
+        ("a.csv", "Well, I do,I do\nNo, I go,I go\na b,c d\n", "differ in their number of cells"),
+        ("a.tsv", "q0\tHow are you?\nq1\tWho is it?\n", "column 1 is not text"),
+        ("a.csv", "source,target,label\na,b,1\nc,d,0\ne,f,?\n", "line 4: column label holds"),
         ("a.csv", "source,target\n", "has no pairs"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-12], "damaged gzip"),
         ("a.xlsx", workbook(A=PAIRS)[:900], "not a whole Excel workbook"),
         ("a.xlsx", workbook(A=PAIRS, B=PAIRS), "--sheet among: A, B"),
         ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(500), "not a text file"),
     ],
-    ids=range(16),
+    ids=range(20),
 )
 def test_unclear_files_are_refused_with_the_place(name, content, message, tmp_path):
     with pytest.raises(InputError, match=message):
@@ -193,7 +197,7 @@ def test_options_choose_columns_sheets_and_direction(tmp_path):
     assert read(tmp_path, "a.tsv", "a b\t1\tc d\n", **numbered) == [("c d", "a b")]
     assert read(tmp_path, "a.csv", CSV, reverse=True) == [(b, a) for a, b in PAIRS]
     assert read(tmp_path, "a.xlsx", workbook(A=PAIRS[:1], B=PAIRS), sheet="b") == PAIRS
-    with pytest.raises(InputError, match="no column Davor among: n, Vorher"):
+    with pytest.raises(InputError, match=r"\(n, Vorher.*column Davor"):
         read(tmp_path, "a.csv", table, source_column="Davor")
 
 
@@ -207,6 +211,32 @@ def test_several_references_and_groups(tmp_path):
         Example("b", ("c", "a")),
         Example("c", ("a", "b")),
     ]
+
+
+def test_labels_follow_one_rule_and_can_be_switched_off(tmp_path, caplog):
+    rows, kept = [("a b", "c d", "Y"), ("e f", "g h", "-1")], [("a b", "c d")]
+    table = written([("source", "target", "label"), *rows])
+    records = lines({"source": a, "target": b, "label": c} for a, b, c in rows)
+    for name, content in (("a.csv", table), ("a.jsonl", records)):
+        assert read(tmp_path, name, content) == kept
+        assert len(read(tmp_path, name, content, label_column="none")) == 2
+    assert read(tmp_path, "a.tsv", plain(rows), label_column="3") == kept
+    tweets = "a b\tc d\t(5,6)\turl\ne f\tg h\t(0,6)\turl\n"
+    assert read(tmp_path, "a.tsv", tweets, source_column="1", reference_columns=["2"]) == kept
+    assert len(read(tmp_path, "a.csv", "source,target,label\na,b,same\nc,d,other\n")) == 2
+    assert "column label holds 'same'" in caplog.text
+
+
+def test_what_pandas_and_excel_leave_in_cells(tmp_path):
+    table = written([("source", "references"), ("a", ["b", "it's"]), ("c", "#N/A"), ("d", [])])
+    assert read(tmp_path, "a.csv", table) == [("a", "b", "it's")]
+    records = lines([{"source": "a", "target": float("nan")}, {"source": "c", "target": "NaN"}])
+    assert read(tmp_path, "a.jsonl", records) == [("c", "NaN")]
+
+
+def test_a_first_row_that_could_be_a_header_is_pointed_out(tmp_path, caplog):
+    assert len(read(tmp_path, "a.tsv", plain([("Plain English", "Legal English"), *PAIRS]))) == 6
+    assert "line 1 was read as a pair" in caplog.text
 
 
 def test_skipped_rows_are_counted(tmp_path, caplog):

@@ -11,6 +11,7 @@ from toys import RECIPES, as_options, question_pairs, small, write_pairs
 from otherwords import InputError, OtherwordsError, Rewriter
 from otherwords.data.batches import EncodedPairs
 from otherwords.data.examples import Example
+from otherwords.data.tasks import guess_task
 from otherwords.learning.objective import Likelihood
 from otherwords.text.vocabulary import word_tokenizer
 from otherwords.training import train
@@ -148,11 +149,18 @@ def test_train_warns_of_leaks_repeats_copies_and_long_pairs(run, tmp_path):
 def test_twelve_pairs_in_another_language_train_with_lossless_subwords(run, tmp_path):
     pairs = [(f"Grüß dich, Gast {i}!", f"Grüße Sie, Gast {i}!") for i in range(12)]
     data = write_pairs(tmp_path / "pairs.tsv", pairs)
-    changes = {"tokenizer.kind": "subword", "task": "transfer", "training.steps": 80}
+    changes = {"tokenizer.kind": "subword", "task": "auto", "training.steps": 80}
     assert run(data=data, **changes).status == 0
     assert json.loads((tmp_path / "run" / "manifest.json").read_text())["task"] == "transfer"
     found = Rewriter.load(tmp_path / "run").rewrite(pairs[3][0]).candidates[0].text
     assert found.startswith("Grüße Sie, Gast ")
+
+
+def test_the_task_is_told_from_the_pairs():
+    one_way = [Example(source, (target,)) for source, target in question_pairs()]
+    both_ways = one_way[::2] + [Example(e.references[0], (e.source,)) for e in one_way[1::2]]
+    assert (guess_task(one_way), guess_task(both_ways)) == ("transfer", "paraphrase")
+    assert guess_task(both_ways + [Example("As is.", ("As is.",))] * 50) == "transfer"
 
 
 def test_init_from_needs_the_same_shape_and_starts_from_its_weights(run, trained, tmp_path):

@@ -51,7 +51,7 @@ def write_pairs(path, pairs):
 def small(recipe, steps=6):
     settings = {"training.steps": steps, "training.batch_size": 16, "training.warmup": 5}
     settings |= {"training.learning_rate": 0.01, "training.precision": "float32"}
-    settings |= {"training.device": "cpu"}
+    settings |= {"training.device": "cpu", "task": "paraphrase"}
     if read_values(recipe)["model"]["backbone"]["kind"] != "t5":
         return settings | {"model.backbone.width": 48, "model.backbone.embedding_width": 32}
     return settings | {

@@ -115,7 +115,7 @@ def _read_manifest(folder: Path) -> Manifest:
         raise ModelError(f"{path} is damaged or is not an otherwords model. {_RESTORE}") from None
     raise ModelError(
         f"The model in {folder} has format {version}, and this otherwords reads up to {FORMAT}. "
-        "Run: pip install --upgrade otherwords"
+        "Install a newer otherwords."
     )
 
 

@@ -6,7 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from otherwords.cli.layout import ReferenceColumns, Reverse, Sheet, SourceColumn, layout
+from otherwords.cli.layout import (
+    LabelColumn,
+    ReferenceColumns,
+    Reverse,
+    Sheet,
+    SourceColumn,
+    layout,
+)
 from otherwords.cli.tables import table
 
 
@@ -21,6 +28,7 @@ def analyze(
     seed: Annotated[int, Option(help="Seeds the choice of rows and centres.")] = 0,
     source_column: SourceColumn = None,
     reference_columns: ReferenceColumns = None,
+    label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
 ) -> None:
@@ -31,7 +39,7 @@ def analyze(
         models,
         data,
         out,
-        layout=layout(source_column, reference_columns, sheet, reverse),
+        layout=layout(source_column, reference_columns, label_column, sheet, reverse),
         vectors=vectors,
         centres=centres,
         neighbours=neighbours,

@@ -8,7 +8,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from otherwords.cli.layout import ReferenceColumns, Reverse, Sheet, SourceColumn, layout
+from otherwords.cli.layout import (
+    LabelColumn,
+    ReferenceColumns,
+    Reverse,
+    Sheet,
+    SourceColumn,
+    layout,
+)
 from otherwords.cli.tables import table
 from otherwords.errors import InputError
 
@@ -26,13 +33,16 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
     source_column: SourceColumn = None,
     reference_columns: ReferenceColumns = None,
+    label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
 ) -> None:
     """Report sizes, lengths, duplicates, and leaks between splits."""
     from otherwords.data import checking
 
-    report = checking.check(*paths, layout=layout(source_column, reference_columns, sheet, reverse))
+    report = checking.check(
+        *paths, layout=layout(source_column, reference_columns, label_column, sheet, reverse)
+    )
     print(json.dumps(report, indent=1) if as_json else _readable(report, checking.LONG))
     for warning in filter(None, map(checking.leak_warning, report["leaks"])):
         logger.warning("%s", warning)
@@ -73,6 +83,7 @@ def split(
     seed: _Seed = 0,
     source_column: SourceColumn = None,
     reference_columns: ReferenceColumns = None,
+    label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
 ) -> None:
@@ -91,7 +102,7 @@ def split(
         merge=merge,
         tokenise=tokenise,
         seed=seed,
-        layout=layout(source_column, reference_columns, sheet, reverse),
+        layout=layout(source_column, reference_columns, label_column, sheet, reverse),
     )
     _report(sizes, out)
 

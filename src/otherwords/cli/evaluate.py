@@ -6,7 +6,14 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from otherwords.cli.layout import ReferenceColumns, Reverse, Sheet, SourceColumn, layout
+from otherwords.cli.layout import (
+    LabelColumn,
+    ReferenceColumns,
+    Reverse,
+    Sheet,
+    SourceColumn,
+    layout,
+)
 from otherwords.cli.scores import render
 from otherwords.errors import InputError
 
@@ -47,6 +54,7 @@ def evaluate(
     threads: Annotated[int | None, _running(text="One for each core unless set.")] = None,
     source_column: SourceColumn = None,
     reference_columns: ReferenceColumns = None,
+    label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
 ) -> None:
@@ -64,7 +72,7 @@ def evaluate(
         cut=cut,
         sample=sample,
         seed=seed,
-        layout=layout(source_column, reference_columns, sheet, reverse),
+        layout=layout(source_column, reference_columns, label_column, sheet, reverse),
         rewrite=rewrite,
         n=n,
         beam=beam,

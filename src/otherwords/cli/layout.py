@@ -16,13 +16,20 @@ SourceColumn = Annotated[str | None, _reading("--source-column", "A name, or a n
 ReferenceColumns = Annotated[
     list[str] | None, _reading("--reference-column", "Likewise. Repeat it for several.")
 ]
+LabelColumn = Annotated[
+    str | None, _reading("--label-column", "Where 1 marks a paraphrase; none keeps all rows.")
+]
 Sheet = Annotated[str | None, _reading("--sheet", "The sheet of a workbook.")]
 Reverse = Annotated[bool, _reading("--reverse", "Swap sources and references.")]
 
 
 def layout(
-    source: str | None, references: list[str] | None, sheet: str | None, reverse: bool
+    source: str | None,
+    references: list[str] | None,
+    label: str | None,
+    sheet: str | None,
+    reverse: bool,
 ) -> "Layout":
     from otherwords.data import Layout
 
-    return Layout(source, references or (), sheet, reverse)
+    return Layout(source, references or (), label, sheet, reverse)

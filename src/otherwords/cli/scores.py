@@ -23,7 +23,8 @@ def render(report: dict[str, Any], papers: bool, markdown: bool) -> str:
     for name in shown:
         alike[report["signatures"][name]].append(name)
     lines = [f"{', '.join(names)}: {signature}" for signature, names in alike.items()]
-    lines.append("|".join(f"{key}:{value}" for key, value in report["settings"].items() if value))
+    settings = {key: value for key, value in report["settings"].items() if value or key == "seed"}
+    lines.append("|".join(f"{key}:{value}" for key, value in settings.items()))
     return "\n\n".join([*blocks, "\n".join(["```", *lines, "```"] if markdown else lines)])
 
 

@@ -13,7 +13,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from otherwords.cli.layout import ReferenceColumns, Reverse, Sheet, SourceColumn, layout
+from otherwords.cli.layout import (
+    LabelColumn,
+    ReferenceColumns,
+    Reverse,
+    Sheet,
+    SourceColumn,
+    layout,
+)
 from otherwords.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +42,7 @@ def train(
     threads: Annotated[int | None, Option(min=1, max=1024, help="CPU threads to use.")] = None,
     source_column: SourceColumn = None,
     reference_columns: ReferenceColumns = None,
+    label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
 ) -> None:
@@ -53,7 +61,7 @@ def train(
                 init_from=init_from,
                 resume=resume,
                 overwrite=overwrite,
-                layout=layout(source_column, reference_columns, sheet, reverse),
+                layout=layout(source_column, reference_columns, label_column, sheet, reverse),
                 watch=watch,
             )
     except KeyboardInterrupt:

@@ -21,11 +21,10 @@ _TEXTS = _names("text sentence sent question string utterance caption q s")
 _STYLES = _names("informal formal")
 _LISTS = _names("sentences captions texts")
 _GROUPS = _names("group groupid cluster clusterid imageid paraphrasesetid")
-_LABELS = _names("isduplicate duplicate isparaphrase label quality")
+_LABELS = _names("isduplicate isparaphrase label quality")
 _NUMBERED = re.compile(r"(.*?)(\d*)")
 _SUFFIX = re.compile(r"(?<=..)(text|sentence|question|version)$")
 
-YES, NO = _names("1 1.0 true yes"), _names("0 0.0 false no")
 CHOOSE = "Choose with --source-column and --reference-column, by name or by number from 1."
 
 
@@ -35,6 +34,10 @@ class Columns(NamedTuple):
     label: int | None = None  # says whether the row is a paraphrase at all
     group: int | None = None  # rows that agree in it mean the same
     mutual: bool = False  # the source is a list of sentences that mean the same
+
+    @property
+    def paired(self) -> bool:
+        return bool(self.references) or self.mutual or self.group is not None
 
 
 def _key(name: str) -> str:
@@ -65,10 +68,9 @@ def find_columns(names: Sequence[str], layout: Layout, place: str) -> Columns | 
 
     chosen = [layout.source_column, *layout.reference_columns]
     places = [None if name is None else _find(name, names) for name in chosen]
-    if any(name and i is None for name, i in zip(chosen, places, strict=True)):
+    if any(_find(name, names) is None for name in layout.chosen):
         return None
-    numbered = all(name is None or name.isdecimal() for name in chosen)
-    if numbered and not any(map(is_column_name, names)):
+    if all(map(str.isdecimal, layout.chosen)) and not any(map(is_column_name, names)):
         return None
     # Names decide, not their order: sentence1 and informal are sources wherever they stand.
     texts = among(_TEXTS) + among(_STYLES)
@@ -83,6 +85,8 @@ def find_columns(names: Sequence[str], layout: Layout, place: str) -> Columns | 
         sources = [i for i in sources if i not in references] or later[:1]
     references = [i for i in references if i not in sources]
     label = next((i for i in among(_LABELS) if i not in sources + references), None)
+    if layout.label_column:
+        label = None if layout.label_column == "none" else _find(layout.label_column, names)
     if not sources:
         return Columns(among(_LISTS)[0], mutual=True) if among(_LISTS) else None
     kinds = {parts[i][0].removesuffix("s") for i in references}

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from otherwords.errors import InputError
 from otherwords.text.encodings import repair
 
 _PARTNERS = 4  # all of an MSCOCO image's other captions; it bounds the pairs of a huge group
@@ -31,13 +32,26 @@ Row = Example | Skipped
 class Layout:
     """How to read a file that does not say so itself.
 
-    A column is a name, or a number from 1. `reverse` swaps sources and references.
+    A column is a name, or a number from 1. `label_column` marks the rows that are paraphrases;
+    "none" keeps all rows. `reverse` swaps sources and references.
     """
 
     source_column: str | None = None
     reference_columns: Sequence[str] = ()
+    label_column: str | None = None
     sheet: str | None = None
     reverse: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.reference_columns, str):
+            raise InputError("reference_columns is a list of columns. Put it in brackets.")
+        if len(set(self.chosen)) < len(self.chosen):
+            raise InputError("One column was chosen twice. Give each role a column of its own.")
+
+    @property
+    def chosen(self) -> list[str]:
+        label = None if self.label_column == "none" else self.label_column
+        return [name for name in (self.source_column, *self.reference_columns, label) if name]
 
 
 def clean(text: str) -> str:

@@ -7,9 +7,9 @@ from otherwords.data.aligned import SOURCE_NAME, reference_files
 from otherwords.errors import InputError
 
 _NAMES = {
-    "train": {"train", "training"},
-    "valid": {"valid", "validation", "val", "dev", "tune"},
-    "test": {"test"},
+    "train": {"train", "training", "trainset"},
+    "valid": {"valid", "validation", "val", "dev", "devset", "tune"},
+    "test": {"test", "testing", "testset"},
 }
 SPLITS = tuple(_NAMES)
 _SUFFIXES = (".tsv", ".csv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx", "")
@@ -22,6 +22,7 @@ def find_split(folder: Path, split: str) -> list[Path]:
     found = [source for entry in named for source in _sources(entry)]
     references = {file for source in found for file in reference_files(source)}
     found = [file for file in found if file not in references]
+    found = [file for file in found if file.name.lower().split(".")[0] in _NAMES[split]] or found
     if len(found) > 1:
         listed = " and ".join(file.name for file in found[:2])
         raise InputError(f"{folder} has several {split} files: {listed}. Keep only one there.")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otherwords.data.examples import Example
-from otherwords.text.words import wording
+from otherwords.text.words import space_out, wording
 
 Flags = NDArray[np.bool_]
 
@@ -36,10 +36,10 @@ class Prints:
     def __init__(self, examples: Iterable[Example]) -> None:
         values, self.size = array("q"), 0
         for source, references, _ in examples:
-            key, length = hash(wording(source) or source), len(source.split())
+            key, length = hash(wording(source) or source), len(space_out(source).split())
             for text in references:
                 values.extend((self.size, hash((source, text)), key, hash(wording(text) or text)))
-                values.extend((length, len(text.split())))
+                values.extend((length, len(space_out(text).split())))
             self.size += 1
         self.rows, self.pairs, self.sources, self.references, *self.lengths = (
             np.frombuffer(values, np.int64).reshape(-1, 6).T

@@ -79,10 +79,14 @@ def _reversed(row: Row) -> list[Row]:
 
 
 def _rows(path: Path, layout: Layout, unpaired: bool) -> Iterator[Row]:
-    if path.exists() and not (path.is_file() or path.is_dir()):
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give one of its files.")
+    if path.exists() and not path.is_file():
         raise InputError(f"{path} is a pipe or a device, and data is read twice. Give a file.")
     if _is_zip(path):
-        return table_rows(read_workbook(path, layout.sheet), path, layout, unpaired)
+        return table_rows(
+            read_workbook(path, layout.sheet), path, layout, unpaired, delimited=False
+        )
     if layout.sheet:
         raise InputError(f"{path} is not an Excel workbook. Remove --sheet.")
     with open_lines(path) as lines:
@@ -92,7 +96,7 @@ def _rows(path: Path, layout: Layout, unpaired: bool) -> Iterator[Row]:
         if encoding := legacy_encoding(file):
             logger.warning("%s is not UTF-8, and was read as %s.", file, encoding)
     if aligned[1:]:
-        if layout.source_column or layout.reference_columns:
+        if layout.chosen:
             raise InputError(f"{path} is line-aligned and has no columns. Remove those options.")
         return aligned_rows(aligned)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix

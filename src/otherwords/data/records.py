@@ -1,66 +1,84 @@
 """Examples from JSON Lines, from one JSON list, and from MSCOCO's caption files."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from otherwords.data.columns import CHOOSE, NO, Columns, find_columns
+from otherwords.data.columns import CHOOSE, Columns, find_columns
 from otherwords.data.examples import Layout, Row, Skipped, make_row
-from otherwords.data.tables import NOT_PARAPHRASE
+from otherwords.data.labels import are_labels, rejection
+from otherwords.data.tables import table_rows
 from otherwords.errors import InputError
 from otherwords.text.encodings import open_lines, read_text
 
-# Numbers stay as they were written.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False).decode
+_SAMPLE = 200
+# Numbers stay as they were written. NaN is how pandas writes a gap.
+_decode = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+).decode
 
 
 def record_rows(path: Path, layout: Layout, unpaired: bool) -> Iterator[Row]:
     """In a JSON list, an item's number stands for its line."""
-    known: dict[tuple[str, ...], Columns | None] = {}
-    groups: dict[str, list[str]] = defaultdict(list)
-    for line, record in records(path):
-        place = f"{path}, line {line}"
-        if not isinstance(record, dict):
-            yield make_row(_texts(record, place), line, unpaired=unpaired)
-            continue
-        keys, values = tuple(record), list(record.values())
-        if keys not in known:
-            known[keys] = find_columns(keys, layout, place)
-        columns = known[keys]
-        if not any(found and (unpaired or _pairs(found)) for found in known.values()):
-            raise InputError(
-                f"{place}: found no source and reference in {', '.join(keys)}. {CHOOSE}"
-            )
-        if columns is None:
+    rest = _records(path)
+    sample = list(islice(rest, _SAMPLE))
+    if sample and isinstance(sample[0][1], dict):
+        return _keyed_rows(sample, rest, path, layout, unpaired)
+    cells = ((line, _texts(item, f"{path}, line {line}")) for line, item in chain(sample, rest))
+    return table_rows(cells, path, layout, unpaired, delimited=False)
+
+
+def _keyed_rows(
+    sample: list[tuple[int, Any]],
+    rest: Iterator[tuple[int, Any]],
+    path: Path,
+    layout: Layout,
+    unpaired: bool,
+) -> Iterator[Row]:
+    @cache
+    def columns_of(keys: tuple[str, ...]) -> Columns | None:
+        found = find_columns(keys, layout, f"{path}, line {sample[0][0]}")
+        return found if found and (found.paired or unpaired) else None
+
+    @cache
+    def filters(name: str) -> bool:
+        given = (r[name] for _, r in sample if isinstance(r, dict) and r.get(name) is not None)
+        return are_labels(map(str, given), name, str(path))
+
+    if not any(isinstance(record, dict) and columns_of(tuple(record)) for _, record in sample):
+        line, keys = sample[0][0], ", ".join(sample[0][1])
+        raise InputError(f"{path}, line {line}: found no source and reference in {keys}. {CHOOSE}")
+    groups: dict[str, tuple[int, list[str]]] = {}
+    for line, record in chain(sample, rest):
+        if not (isinstance(record, dict) and (columns := columns_of(tuple(record)))):
             yield Skipped("no source or no reference", line)
-        elif columns.group is not None:
-            groups[str(values[columns.group])] += _texts(values[columns.source], place)
-        elif columns.label is not None and str(values[columns.label]).casefold() in NO:
-            yield Skipped(NOT_PARAPHRASE, line)
+            continue
+        place, values = f"{path}, line {line}", list(record.values())
+        texts = _texts(values[columns.source], place) or [""]
+        if len(texts) > 1 and columns.references:
+            raise InputError(f"{place}: the source is a list. Give one source a record.")
+        texts += [text for i in columns.references for text in _texts(values[i], place)]
+        name = None if columns.label is None else list(record)[columns.label]
+        if columns.group is not None:
+            groups.setdefault(str(values[columns.group]), (line, []))[1].extend(texts)
+        elif name and filters(name) and (skipped := rejection(str(record[name]), name, path, line)):
+            yield skipped
         else:
-            texts = _texts(values[columns.source], place) or [""]
-            if len(texts) > 1 and columns.references:
-                raise InputError(f"{place}: {keys[columns.source]} is a list. Give one source.")
-            texts += [text for i in columns.references for text in _texts(values[i], place)]
             yield make_row(texts, line, columns.mutual, unpaired)
-    for number, texts in enumerate(groups.values(), 1):
-        yield make_row(texts, number, True, unpaired)
-
-
-def _pairs(columns: Columns) -> bool:
-    return bool(columns.references) or columns.mutual or columns.group is not None
+    yield from (make_row(texts, line, True, unpaired) for line, texts in groups.values())
 
 
 def _texts(value: Any, place: str) -> list[str]:
-    texts = [text for text in (value if isinstance(value, list) else [value]) if text is not None]
+    texts = ["" if t is None else t for t in (value if isinstance(value, list) else [value])]
     if not all(isinstance(text, str) for text in texts):
         raise InputError(f"{place}: {str(value)[:60]} is not text. Give strings, or lists of them.")
     return texts
 
 
-def records(path: Path) -> Iterator[tuple[int, Any]]:
+def _records(path: Path) -> Iterator[tuple[int, Any]]:
     with open_lines(path) as lines:
         first = True
         for number, line in enumerate(lines, 1):

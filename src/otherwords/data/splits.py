@@ -72,7 +72,7 @@ def split_off_merged(
 ) -> tuple[list[Example], list[Example]]:
     """The rest, and `size` groups that become one example each."""
     groups = _linked(examples)
-    drawn = sorted(random.Random(seed).sample(groups, min(size, len(groups) - 1)))
+    drawn = sorted(random.Random(seed).sample(groups, min(size, len(groups))))
     held, merged = {row for group in drawn for row in group}, []
     for group in drawn:
         source, *others = dict.fromkeys(sentences(examples[row] for row in group))
@@ -96,7 +96,8 @@ def split(
     """Writes train, valid and test files to `out`, and returns their numbers of rows.
 
     `valid` and `test` are a tenth of the rows unless set, and at most 1,000 and 4,000. With
-    `merge`, each of their groups becomes one row, with up to that many references.
+    `merge`, each of their groups becomes one row, with up to that many references. That is only
+    right where a pair holds both ways, as paraphrases do.
     """
     if by_pair and merge:
         raise InputError("--merge joins a group's rows, and --by pair ignores groups. Give one.")
@@ -104,7 +105,7 @@ def split(
     rest = read_examples([Path(data)], layout)
     if tokenise:
         rest = [Example(split_marks(s), tuple(map(split_marks, r)), m) for s, r, m in rest]
-    tenth, parts = max(1, len(rest) // 10), {}
+    tenth, parts = max(1, len(_linked(rest) if merge else rest) // 10), {}
     for name, size, most in (("test", test, 4000), ("valid", valid, 1000)):
         size = min(tenth, most) if size is None else size
         if merge:

@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import io
+import logging
 import re
 import warnings
 from itertools import islice
@@ -12,6 +13,8 @@ from typing import Any
 from otherwords.data.columns import is_column_name
 from otherwords.data.delimited import Cells
 from otherwords.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 _ESCAPE = re.compile("_x(00[01][0-9A-F])_")  # how Excel stores a control character
 
@@ -42,6 +45,8 @@ def _choose(sheets: list[Any], wanted: str | None, path: Path) -> Any:
         headed = [s for s, rows in tops if any(sum(map(is_column_name, r)) > 1 for r in rows)]
         filled = [s for s, rows in tops if any(sum(map(bool, row)) > 1 for row in rows)]
         fitting = headed or filled or shown[:1]
+        if len(fitting) == 1 < len(filled):
+            logger.warning("Read sheet %s of %s; --sheet chooses another.", fitting[0].title, path)
     if len(fitting) != 1:
         problem = f"has no sheet {wanted}" if wanted else "has pairs on several sheets"
         titles = ", ".join(sheet.title for sheet in fitting or sheets)

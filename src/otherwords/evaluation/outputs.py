@@ -1,6 +1,7 @@
 """The candidates of each thing that is scored: a model, a file, or a baseline."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from otherwords.text.tokenizer import END, Encoded, Tokenizer
 
 Outputs = list[list[str]]  # each row's candidates, best first
 
+_OTHER_JSON = re.compile(r'\{"(?!.*"candidates").*\}')
 _LONGEST = 1024  # tokens of a source
 
 
@@ -45,15 +47,19 @@ def beam_outputs(
 def file_outputs(path: Path, rows: Sequence[Row]) -> Outputs:
     """One line for each row: plain text, or the object that `rewrite --json` prints.
 
-    The file may have lines for the rows that the data's reader skipped, or lack all of those.
+    The file may have empty lines for all the rows that the data's reader skipped.
     """
     with open_lines(path) as stream:
-        lines = [clean(line) for line in stream]
-    examples = [row for row in rows if isinstance(row, Example)]
-    while len(lines) > len(examples) and len(lines) != len(rows) and not lines[-1]:
+        raw = list(stream)
+    filled = [line.strip() for line in raw if line.strip()]
+    if filled and all("\t" in line or _OTHER_JSON.fullmatch(line) for line in filled):
+        raise InputError(f"{path} has columns or JSON keys. Give only the outputs, one a line.")
+    lines, examples = list(map(clean, raw)), [row for row in rows if isinstance(row, Example)]
+    pairs = list(zip(lines, rows, strict=False))
+    if len(lines) >= len(rows) and not any(t for t, row in pairs if not isinstance(row, Example)):
+        lines = [line for line, row in pairs if isinstance(row, Example)] + lines[len(rows) :]
+    while len(lines) > len(examples) and not lines[-1]:
         lines.pop()
-    if len(lines) == len(rows):
-        lines = [line for line, row in zip(lines, rows, strict=True) if isinstance(row, Example)]
     if len(lines) != len(examples):
         raise InputError(
             f"{path} has {len(lines):,} lines, but the data has {len(examples):,} rows. Give one "

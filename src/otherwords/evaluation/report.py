@@ -23,6 +23,7 @@ from otherwords.settings import parse
 
 logger = logging.getLogger(__name__)
 
+_FEW_ROWS = 30
 _Path = str | os.PathLike[str]
 
 
@@ -46,7 +47,7 @@ def evaluate(
     """
     how = parse(Decoding, decoding, "Options")
     if isinstance(models, str) or isinstance(hypotheses, str) or not (models or hypotheses):
-        raise InputError("Give a list of what to score: --model DIR or --hypotheses FILE.")
+        raise InputError("Say what to score: --model DIR or --hypotheses FILE (in Python, lists).")
     if not models and (unused := how.changed(*Decoding.model_fields)):
         raise InputError(f"{unused} says how to run a model, and none was given. Remove it.")
     rows, examples = _read(Path(data), layout)
@@ -54,9 +55,11 @@ def evaluate(
     chosen = sorted(random.Random(seed).sample(range(len(examples)), size))
     files = [(path, file_outputs(Path(path), rows)) for path in hypotheses]
     examples = [examples[i] for i in chosen]
-    known = read_examples(files_of(Path(train), "train"), layout) if train else []
+    known = _read_train(Path(train), Path(data), layout or Layout()) if train else []
     if known and not examples[0].references:
         raise InputError(f"--train finds leaked pairs, and {data} has no references. Remove it.")
+    if len(examples) < _FEW_ROWS:
+        logger.warning("With only %d rows, intervals and tests are not reliable.", len(examples))
     tested = [model_system(model, examples, how, good_rewrites) for model in models]
     tested += [System(os.fspath(path), [outputs[i] for i in chosen]) for path, outputs in files]
     systems = {f"system_{i}" if i > 1 else "system": s for i, s in enumerate(tested, 1)}
@@ -80,6 +83,17 @@ def evaluate(
         "signatures": signatures,
         "settings": {"otherwords": version("otherwords"), "data": os.fspath(data)} | settings,
     }
+
+
+def _read_train(train: Path, data: Path, layout: Layout) -> list[Example]:
+    """With the test file's layout where that fits, and otherwise as it describes itself."""
+    files = files_of(train, "train")
+    if train.is_file() and train.samefile(data):
+        raise InputError(f"--train is the test file, {data}. Give the training pairs in a file.")
+    try:
+        return read_examples(files, layout)
+    except InputError:
+        return read_examples(files, Layout(reverse=layout.reverse))
 
 
 def _read(data: Path, layout: Layout | None) -> tuple[list[Row], list[Example]]:

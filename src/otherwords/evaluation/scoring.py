@@ -14,6 +14,7 @@ from otherwords.metrics.metric import Metric, interval, p_value, resample
 from otherwords.metrics.papers import paper_metrics
 from otherwords.metrics.script import Script
 from otherwords.metrics.standard import distinct, pairwise_bleu, standard_metrics
+from otherwords.text.words import split_marks
 
 if TYPE_CHECKING:
     from otherwords.evaluation.judges import Judges
@@ -47,6 +48,8 @@ def measure(
     metrics |= standard_metrics(outputs, sources, references, script)
     if among := pairwise_bleu(candidates, script):
         metrics["pairwise_bleu"] = among
+    if script.tokenised and not Script.of(outputs).tokenised:
+        outputs = list(map(split_marks, outputs))  # or only the baselines would match the marks
     metrics |= paper_metrics(outputs, references, script) if references else {}
     answered = np.array([bool(own) for own in system.outputs])
     said = list(map(script.tokens, outputs))

@@ -18,7 +18,7 @@ class PretrainedT5:
         self._folder = _locate(settings.pretrained)
         self.tokenizer_file = self._folder / "tokenizer.json"
         config = json.loads((self._folder / "config.json").read_text(encoding="utf-8"))
-        if config.get("model_type") != "t5":
+        if config.get("model_type") not in ("t5", "mt5"):
             raise InputError(f"{settings.pretrained} is not a T5. Try google/flan-t5-small.")
         depth = config.get("num_decoder_layers") or config["num_layers"]
         self._layers = settings.decoder_layers or tuple(range(depth))

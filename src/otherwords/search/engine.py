@@ -19,13 +19,17 @@ class Noise:
     def for_sources(self, shape: Sequence[int]) -> NDArray[np.float32]:
         """[sources, *shape]. Positions come first in `shape`, so padding only adds to the end."""
         draws = [rng.spawn(1)[0].standard_normal(shape, np.float32) for rng in self._generators]
-        noise: NDArray[np.float32] = np.stack(draws) * np.float32(self._scale)
-        return noise
+        return self._scaled(draws)
 
     def for_step(self, sources: Ids, rows: int, width: int) -> NDArray[np.float32]:
         """[rows, 1, width]. A source's hypotheses share their noise, to compete fairly."""
         draws = [self._generators[s].standard_normal((1, width), np.float32) for s in sources]
-        return np.stack(draws).repeat(rows // len(sources), 0) * np.float32(self._scale)
+        return self._scaled(draws).repeat(rows // len(sources), 0)
+
+    def _scaled(self, draws: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+        noise = np.stack(draws)
+        noise *= self._scale
+        return noise
 
 
 class Engine(Protocol):

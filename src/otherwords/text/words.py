@@ -9,6 +9,7 @@ WORD = re.compile(r"\w+")
 
 _CLITIC = re.compile(r"(?<=\w)(n't|'(?:s|re|ve|ll|d|m))\b")
 _MARK = re.compile(r"[!?;\"()\[\]{}“”«»„…]|[.,:](?!\w)")
+_AFTER_ALPHABETS = "\u0590"  # Latin, Greek, Cyrillic and Armenian come before it
 _ASCII_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 # Thai and Lao, Myanmar, Khmer, kana and Han
 _UNSPACED = re.compile(
@@ -31,7 +32,12 @@ STOP_WORDS = frozenset(
 
 
 def words(text: str) -> list[str]:
-    """The case-folded runs of letters and digits in `text`."""
+    """The case-folded runs of letters and digits in `text`.
+
+    That is no word in scripts that write vowels as marks or use no spaces: see `scored_words`.
+    """
+    if not text.isascii() and any(c.isalpha() and c >= _AFTER_ALPHABETS for c in text):
+        return scored_words(text)
     return WORD.findall(text.casefold())
 
 

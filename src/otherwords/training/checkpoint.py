@@ -50,6 +50,6 @@ class Checkpoint:
         if version > FORMAT:
             raise ModelError(
                 f"{path} has format {version}, and this otherwords reads up to {FORMAT}. "
-                "Run: pip install --upgrade otherwords"
+                "Install a newer otherwords."
             )
         return cls(tensors, facts)

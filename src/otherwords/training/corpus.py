@@ -13,13 +13,13 @@ from otherwords.data.folders import files_of, find_split
 from otherwords.data.leaks import Prints
 from otherwords.data.reading import read_examples
 from otherwords.data.splits import split_off
+from otherwords.data.tasks import Task, guess_task
 from otherwords.errors import InputError
 from otherwords.text.encodings import read_text
 from otherwords.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
-_MANY_COPIES = 0.1
 _PROVENANCE = "provenance.json"
 
 
@@ -29,6 +29,7 @@ class Corpus:
     valid: list[Example]
     extra_text: list[str]
     provenance: list[dict[str, Any]]
+    task: Task = "paraphrase"
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
@@ -42,7 +43,13 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
     train = read_examples(train_files, layout)
     others = {name: find_split(path, name) if path.is_dir() else [] for name in ("valid", "test")}
     valid = read_examples(others["valid"], layout) if others["valid"] else []
-    _warn(train, valid, others["test"], layout, recipe.task)
+    task = guess_task(train) if recipe.task == "auto" else recipe.task
+    if task != recipe.task and task == "transfer":
+        logger.warning(
+            "These pairs look like style transfer, so the model may drop words or leave a sentence "
+            "as it is. To always get a different wording, add --set task=paraphrase."
+        )
+    _warn(train, valid, others["test"], layout, task)
     if not valid:
         size = min(recipe.data.valid_size, max(1, len(train) // 10))
         train, valid = split_off(train, size, seed=0)
@@ -56,7 +63,9 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
     provenance = [{"name": path.resolve().name, "pairs": sum(len(e.references) for e in train)}]
     if path.is_dir() and (path / _PROVENANCE).is_file():
         provenance = _read_provenance(path / _PROVENANCE)
-    return Corpus(train, valid, read_text(folder / extra).split("\n") if extra else [], provenance)
+    return Corpus(
+        train, valid, read_text(folder / extra).split("\n") if extra else [], provenance, task
+    )
 
 
 def _warn(
@@ -74,13 +83,8 @@ def _warn(
     if found["duplicates"]:
         logger.warning("%d of %d training pairs are repeats.", found["duplicates"], found["pairs"])
     if found["identical"] and task == "paraphrase":
-        many = found["identical"] > _MANY_COPIES * found["pairs"]
-        logger.warning(
-            "%d of %d training pairs are identical on both sides.%s",
-            found["identical"],
-            found["pairs"],
-            " If leaving a sentence alone can be right, add --set task=transfer." * many,
-        )
+        message = "%d of %d training pairs are identical on both sides."
+        logger.warning(message, found["identical"], found["pairs"])
 
 
 def _read_provenance(path: Path) -> list[dict[str, Any]]:

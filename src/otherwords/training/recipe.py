@@ -57,7 +57,7 @@ class ExportSettings(Settings):
 
 
 class Recipe(Settings):
-    task: Literal["paraphrase", "transfer"] = "paraphrase"
+    task: Literal["auto", "paraphrase", "transfer"] = "auto"  # auto goes by the data
     model: ModelSettings
     tokenizer: TokenizerSettings = TokenizerSettings()
     data: DataSettings = DataSettings()

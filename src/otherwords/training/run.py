@@ -81,7 +81,7 @@ def train(
         trainer.run(folder, facts, watch or (lambda progress: None))
         provenance = [*(base.manifest.provenance if base else []), *corpus.provenance]
         batches = pairs.spread(_TYPICAL_PAIRS), valid.spread(_CHECKED_PAIRS)
-        _finish(folder, assembly, batches, provenance, trainer.progress)
+        _finish(folder, assembly, batches, corpus.task, provenance, trainer.progress)
     return trainer.progress
 
 
@@ -98,7 +98,9 @@ def _reassemble(checkpoint: Checkpoint, wanted: Recipe, corpus: Corpus) -> Assem
         wanted = Recipe.model_validate(override(wanted.model_dump(), shape))
     before, now = flatten(saved.model_dump()), flatten(wanted.model_dump())
     for key in before | now:
-        if before.get(key) != now.get(key) and not key.startswith((*_MAY_CHANGE, "export.")):
+        if before.get(key) != now.get(key) and not key.startswith(
+            (*_MAY_CHANGE, "export.", "task")
+        ):
             raise InputError(
                 f"This run began with {key} = {before.get(key)!r}, not {now.get(key)!r}. Resume "
                 "with the same recipe and --set options, or choose another --out."
@@ -125,6 +127,7 @@ def _finish(
     folder: Path,
     assembly: Assembly,
     batches: tuple[Batch, Batch],
+    task: str,
     provenance: list[dict[str, Any]],
     progress: Progress,
 ) -> None:
@@ -135,7 +138,7 @@ def _finish(
     bundle.write_bundle(
         folder,
         files,
-        task=recipe.task,
+        task=task,
         max_length=recipe.data.max_length,
         licence=recipe.export.licence,
         recipe=recipe.model_dump(mode="json"),
