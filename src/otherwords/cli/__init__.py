@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from otherwords.cli import analyze, data, evaluate, rewrite, train
+from otherwords.cli import analyze, compare, data, evaluate, rewrite, train
 from otherwords.errors import InputError, OtherwordsError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(rewrite.rewrite)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(analyze.analyze)
+app.command()(compare.compare)
 app.add_typer(data.app, name="data")
 
 

@@ -14,7 +14,7 @@ from otherwords.cli.layout import (
     SourceColumn,
     layout,
 )
-from otherwords.cli.tables import table
+from otherwords.text.tables import table
 
 
 def analyze(

@@ -16,8 +16,8 @@ from otherwords.cli.layout import (
     SourceColumn,
     layout,
 )
-from otherwords.cli.tables import table
 from otherwords.errors import InputError
+from otherwords.text.tables import table
 
 logger = logging.getLogger(__name__)
 

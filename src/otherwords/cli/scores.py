@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from otherwords.cli.tables import table
+from otherwords.text.tables import score_cell, table
 
 _PAPERS = ("du3_", "du4_", "fu_")
 _TESTED = ("good_rewrite_rate", "bleu", "ibleu", "du3_precision_2", "du4_bleu_2", "fu_bleu_2")
@@ -31,7 +31,8 @@ def render(report: dict[str, Any], papers: bool, markdown: bool) -> str:
 def _tables(part: dict[str, Any], shown: list[str], markdown: bool) -> Iterator[str]:
     systems = [value for value in part.values() if isinstance(value, dict) and "name" in value]
     rows = [["", *(system["name"] for system in systems)]]
-    rows += [[name, *(_score(s, name) for s in systems)] for name in (*shown, "dist_1", "dist_2")]
+    for name in (*shown, "dist_1", "dist_2"):
+        rows.append([name, *(score_cell(system, name) for system in systems)])
     if any(system["no_candidate"] for system in systems):
         rows.append(["rows with no candidate", *(str(s["no_candidate"]) for s in systems)])
     yield table(rows, markdown)
@@ -47,10 +48,3 @@ def _tables(part: dict[str, Any], shown: list[str], markdown: bool) -> Iterator[
     ]
     if tests:
         yield table([["Paired bootstrap", "score", "difference", "p"], *tests], markdown)
-
-
-def _score(system: dict[str, Any], name: str) -> str:
-    if name not in system:
-        return "-"
-    bounds = system["intervals"].get(name)
-    return f"{system[name]:.2f}" + (" ({:.1f} to {:.1f})".format(*bounds) if bounds else "")

@@ -1,17 +1,12 @@
 """otherwords train"""
 
-import ctypes
-import signal
 import sys
-import time
 import tomllib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from otherwords.cli.layout import (
     LabelColumn,
@@ -21,12 +16,8 @@ from otherwords.cli.layout import (
     SourceColumn,
     layout,
 )
+from otherwords.cli.watching import tune_process, watching
 from otherwords.errors import InputError
-
-if TYPE_CHECKING:
-    from otherwords.training import Progress
-
-_LINE_EVERY = 30  # seconds, where standard error is not a terminal
 
 
 def train(
@@ -50,23 +41,19 @@ def train(
     settings = dict(map(_setting, changes or []))
     from otherwords import training
 
-    _tune_process(threads)
-    try:
-        with _watching() as watch:
-            progress = training.train(
-                recipe,
-                data,
-                out,
-                settings=settings,
-                init_from=init_from,
-                resume=resume,
-                overwrite=overwrite,
-                layout=layout(source_column, reference_columns, label_column, sheet, reverse),
-                watch=watch,
-            )
-    except KeyboardInterrupt:
-        print("Stopped. Add --resume to the same command to go on.", file=sys.stderr)
-        raise Exit(1) from None
+    tune_process(threads)
+    with watching("Add --resume to the same command to go on.") as watch:
+        progress = training.train(
+            recipe,
+            data,
+            out,
+            settings=settings,
+            init_from=init_from,
+            resume=resume,
+            overwrite=overwrite,
+            layout=layout(source_column, reference_columns, label_column, sheet, reverse),
+            watch=partial(watch, ""),
+        )
     early = " (no longer improving)" if progress.step < progress.steps else ""
     print(
         f"Finished after {progress.step} updates{early}, keeping update {progress.best_step}. "
@@ -83,69 +70,3 @@ def _setting(change: str) -> tuple[str, Any]:
         return key.strip(), tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:
         return key.strip(), value  # a string needs no quotes
-
-
-def _tune_process(threads: int | None) -> None:
-    import torch
-
-    if threads:
-        torch.set_num_threads(threads)
-    # Gradients that fade to almost nothing take a slow path through the processor.
-    torch.set_flush_denormal(True)
-    # glibc hands large freed blocks back to the system, and every update then faults them in again.
-    with suppress(OSError, AttributeError):
-        mallopt = ctypes.CDLL("libc.so.6").mallopt
-        for threshold in (-1, -3):  # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD
-            mallopt(threshold, 1 << 30)
-
-
-def _status(progress: "Progress") -> str:
-    left = progress.seconds / progress.step * (progress.steps - progress.step)
-    valid = "" if progress.valid_loss is None else f"  validation {progress.valid_loss:.3f}"
-    return (
-        f"{progress.step}/{progress.steps}  loss {progress.loss:.3f}{valid}  "
-        f"{timedelta(seconds=round(left))} left"
-    )
-
-
-@contextmanager
-def _watching() -> Iterator[Callable[["Progress"], None]]:
-    """Shows progress. Once updates have begun, Ctrl-C and SIGTERM wait for one to end and save."""
-    from rich import progress as bars
-    from rich.console import Console
-
-    console = Console(stderr=True)
-    bar = bars.Progress(bars.BarColumn(), "{task.description}", console=console)
-    task = bar.add_task("Preparing", total=None)
-    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    stopping, shown = False, 0.0
-
-    def stop(*_: object) -> None:
-        nonlocal stopping
-        if stopping:  # asked twice
-            raise KeyboardInterrupt
-        stopping = True
-
-    def watch(progress: "Progress") -> None:
-        nonlocal shown
-        for number in before:
-            signal.signal(number, stop)
-        if stopping:
-            raise KeyboardInterrupt
-        bar.update(
-            task, description=_status(progress), completed=progress.step, total=progress.steps
-        )
-        due = time.monotonic() - shown > _LINE_EVERY or progress.step == progress.steps
-        if due and not console.is_terminal:
-            print(_status(progress), file=sys.stderr)
-            shown = time.monotonic()
-
-    if console.is_terminal:
-        bar.start()
-    try:
-        yield watch
-    finally:
-        if console.is_terminal:
-            bar.stop()
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -67,7 +67,7 @@ def analyze(
         logger.warning("%s", note)
     report = {"models": found, "settings": settings.model_dump(), "notes": notes}
     write_file(Path(out, "analysis.json"), json.dumps(report, indent=1) + "\n")
-    write_file(Path(out, "analysis.png"), _plot(found, notes))
+    write_file(Path(out, "analysis.png"), plot_spaces(found, notes))
     return report
 
 
@@ -91,7 +91,7 @@ def _analyse(model: Bundle, examples: Sequence[Example], settings: _Options) -> 
     }
 
 
-def _plot(models: list[dict[str, Any]], notes: list[str]) -> bytes:
+def plot_spaces(models: list[dict[str, Any]], notes: list[str]) -> bytes:
     figure = Figure(figsize=(12, 5), layout="constrained")
     places = figure.subplot_mosaic([["curves", "kl"], ["curves", "active"]], width_ratios=[3, 2])
     axes, names = places["curves"], [model["model"][-40:].replace("$", r"\$") for model in models]
@@ -115,7 +115,9 @@ def _plot(models: list[dict[str, Any]], notes: list[str]) -> bytes:
         drawn = places[place].barh(
             range(len(names)), values, color=[line.get_color() for line in lines], tick_label=names
         )
-        places[place].bar_label(drawn, fmt="%.4g", padding=2)
+        has = [place == "active" or bool(m.keys() & {"kl", "attention_kl"}) for m in models]
+        labels = [f"{v:.4g}" if own else "no latent" for v, own in zip(values, has, strict=True)]
+        places[place].bar_label(drawn, labels, padding=2)
         places[place].set(title=title, xmargin=0.15)
         places[place].invert_yaxis()
     figure.supxlabel(" ".join(notes), fontsize=9)

@@ -34,13 +34,24 @@ def beam_outputs(
     model: Bundle, engine: Engine, sources: Sequence[Encoded], width: int, n: int, min_length: int
 ) -> Outputs:
     """Plain beam search, as in the papers: no penalties, no blocking, and copies allowed."""
+    return _outputs(model, engine, sources, Pass(Beam(width)), n, min_length)
+
+
+def latent_outputs(model: Bundle, engine: Engine, sources: Sequence[Encoded], n: int) -> Outputs:
+    """Greedy search on each of `n` samples of the posterior. Equal outputs are all kept."""
+    return _outputs(model, engine, sources, Pass(Beam(1), draws=n), n, 1)
+
+
+def _outputs(
+    model: Bundle, engine: Engine, sources: Sequence[Encoded], how: Pass, n: int, min_length: int
+) -> Outputs:
     tokenizer = model.tokenizer()
     generator = Generator(engine, tokenizer, model.manifest.max_length)
     jobs = [generator.job(source, 0) for source in sources]
     jobs = [replace(job, min_length=min(min_length, job.max_length)) for job in jobs]
     return [
         [tokenizer.decode(hypothesis.tokens, source.spans) for hypothesis in found[:n]]
-        for source, found in zip(sources, generator.run(jobs, Pass(Beam(width)), 0), strict=True)
+        for source, found in zip(sources, generator.run(jobs, how, 0), strict=True)
     ]
 
 

@@ -38,6 +38,7 @@ def evaluate(
     sample: int | None = None,
     seed: int = 0,
     layout: Layout | None = None,
+    _resampled: Sequence[str] = (),
     **decoding: Any,
 ) -> dict[str, Any]:
     """The report that `otherwords evaluate --json` prints.
@@ -72,10 +73,12 @@ def evaluate(
             from otherwords.evaluation.judges import Judges
         judges = Judges()
     measured = {key: measure(system, examples, cut, judges) for key, system in systems.items()}
-    report = summarise(measured, np.ones(len(examples), bool), seed)
+    report = summarise(measured, np.ones(len(examples), bool), seed, _resampled)
     if known:
         clean = ~Prints(examples).leaks_from(Prints(known)).shared_sentence
-        report["unleaked"] = summarise(measured, clean, seed) if clean.any() else {"rows": 0}
+        report["unleaked"] = (
+            summarise(measured, clean, seed, _resampled) if clean.any() else {"rows": 0}
+        )
     signatures = {k: m.signature for s in measured.values() for k, m in s.metrics.items()}
     settings = {"cut": cut, "sample": sample, "seed": seed, "resamples": RESAMPLES}
     settings |= how.model_dump(exclude={"threads"}) if models else {}

@@ -57,9 +57,12 @@ def measure(
 
 
 def summarise(
-    systems: Mapping[str, Measured], rows: NDArray[np.bool_], seed: int
+    systems: Mapping[str, Measured], rows: NDArray[np.bool_], seed: int, resampled: Sequence[str]
 ) -> dict[str, Any]:
-    """The scores of the chosen rows, under the systems' keys, and a paired test of each two."""
+    """The scores of the chosen rows, under the systems' keys, and a paired test of each two.
+
+    A system keeps its bootstrap scores for the metrics in `resampled`, for tests made later.
+    """
     metrics = {
         (key, name): metric.of_rows(rows)
         for key, system in systems.items()
@@ -75,6 +78,9 @@ def summarise(
             | {"no_candidate": int((~system.answered[rows]).sum())}
             | {"intervals": {name: interval(draws[key, name]) for name in system.metrics}}
         )
+        if resampled and key not in BASELINES:
+            kept = (name for name in resampled if name in system.metrics)
+            summary[key]["resampled"] = {name: draws[key, name].round(3).tolist() for name in kept}
     summary["tests"] = [
         {
             "first": first,

@@ -32,12 +32,18 @@ def read_recipe(
     """
     values, base = read_values(name), None
     if init_from is not None or "model" not in values:
-        if fixed := [key for key in overrides if key.split(".")[0] == "tokenizer"]:
-            raise InputError(f"A fine-tuned model keeps its tokenizer. Remove --set {fixed[0]}.")
         base = Bundle.find(init_from)
-        values = merge(_inherited(base.manifest.recipe), values)
-        values["tokenizer"] = base.manifest.recipe["tokenizer"] | {"extra_text": ""}
+        values = inherit(values, overrides, base.manifest.recipe)
     return parse(Recipe, override(values, overrides), f"Recipe {name}"), base
+
+
+def inherit(
+    values: Mapping[str, Any], overrides: Mapping[str, Any], base: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A recipe's tables, laid over what it takes from the recipe of the model it starts from."""
+    if fixed := [key for key in overrides if key.split(".")[0] == "tokenizer"]:
+        raise InputError(f"A fine-tuned model keeps its tokenizer. Do not set {fixed[0]}.")
+    return merge(_inherited(base), values) | {"tokenizer": base["tokenizer"] | {"extra_text": ""}}
 
 
 def _inherited(recipe: Mapping[str, Any]) -> dict[str, Any]:

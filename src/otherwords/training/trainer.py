@@ -33,6 +33,7 @@ class Progress:
     best_step: int = 0
     stale: int = 0  # validations since the best
     seconds: float = 0.0
+    finished: bool = False
 
 
 class _Means:
@@ -78,6 +79,7 @@ class Trainer:
         if self._device.type == "cuda" and "cuda" in tensors["generators"]:
             torch.cuda.set_rng_state(tensors["generators"]["cuda"], self._device)
         self.progress = Progress(**checkpoint.facts["progress"] | {"steps": self._settings.steps})
+        self.progress.finished = self._finished()
 
     def run(self, folder: Path, facts: dict[str, Any], watch: Callable[[Progress], None]) -> None:
         """Trains to the end, and leaves the model on the CPU with its best weights.
@@ -102,6 +104,7 @@ class Trainer:
                     log.write(progress.step, "valid", self._validate())
                 if self._due(settings.checkpoint_every):
                     self._save(folder, facts)
+                progress.finished = self._finished()
                 try:
                     watch(progress)
                 except KeyboardInterrupt:

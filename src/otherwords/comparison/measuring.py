@@ -1,0 +1,141 @@
+"""All that a study records of one trained model."""
+
+import os
+import platform
+import random
+import subprocess
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from otherwords import bundle
+from otherwords.comparison.records import Record
+from otherwords.comparison.study import Study
+from otherwords.data.examples import Layout
+from otherwords.data.folders import files_of
+from otherwords.data.reading import read_examples
+from otherwords.evaluation.analysis import analyze
+from otherwords.evaluation.outputs import Outputs, beam_outputs, encode_source, latent_outputs
+from otherwords.evaluation.report import evaluate
+from otherwords.metrics.script import Script
+from otherwords.metrics.standard import pairwise_bleu
+from otherwords.runtime.engine import OnnxEngine
+from otherwords.training.logs import read_log
+
+_DRAWS = 4
+_SAMPLED_ROWS = 500
+_VECTORS = 100_000
+_STILL_LEARNING = 0.02  # the share by which validation improved in the last quarter of a run
+
+
+def measure(
+    folder: Path, study: Study, data: Path, layout: Layout | None, reference_bag: bool
+) -> Record:
+    model, scoring, threads = bundle.Bundle(folder), study.scoring, torch.get_num_threads()
+    scores = evaluate(
+        data,
+        models=[folder],
+        train=data if scoring.leaks else None,
+        layout=layout,
+        reference_bag=reference_bag,
+        threads=threads,
+        _resampled=study.tested,
+        **scoring.model_dump(exclude={"leaks", "latents"}),
+    )
+    del scores["settings"]["data"]  # a path of this machine
+    for part in (scores, scores.get("unleaked", {})):
+        part.get("system", {}).pop("name", None)
+        if "tests" in part:
+            part["tests"] = [test for test in part["tests"] if test["metric"] in study.tested]
+    record = {"training": _training(model), "scores": scores, "provenance": _provenance(threads)}
+    if reference_bag:
+        return record | {"examples": []}
+    engine = OnnxEngine.load(model, threads)
+    if scoring.latents:
+        record["latents"] = _latents(model, engine, data, layout)
+    return record | {"examples": _examples(model, engine, study)}
+
+
+def _training(model: bundle.Bundle) -> dict[str, Any]:
+    kept = "step", "nll", "reward", "kl", "attention_kl", "active_units", "bag"
+    curve = [
+        {key: round(line[key], 4) for key in kept if key in line}
+        for line in read_log(model.folder)
+        if line["split"] == "valid"
+    ]
+    return model.manifest.figures | {
+        "weights": model.manifest.files[bundle.INT8_WEIGHTS],
+        "recipe": model.manifest.recipe,
+        "validation": curve,
+        "still_learning": still_learning(curve),
+    }
+
+
+def still_learning(curve: Sequence[dict[str, float]]) -> bool | None:
+    """Whether validation clearly improved in the last quarter. None if it ran too seldom to say."""
+    badness = [-point["reward"] if "reward" in point else point["nll"] for point in curve]
+    early = [
+        b for b, p in zip(badness, curve, strict=True) if p["step"] <= 0.75 * curve[-1]["step"]
+    ]
+    return min(early) - min(badness) > _STILL_LEARNING * abs(min(early)) if early else None
+
+
+def _samples(model: bundle.Bundle, engine: OnnxEngine, texts: Sequence[str]) -> Outputs:
+    tokenizer = model.tokenizer()
+    sources = [encode_source(text, tokenizer, model) for text in texts]
+    if not engine.takes_noise:
+        return [[] for _ in sources]
+    return latent_outputs(model, engine, sources, _DRAWS)
+
+
+def _examples(model: bundle.Bundle, engine: OnnxEngine, study: Study) -> list[dict[str, Any]]:
+    tokenizer, scoring = model.tokenizer(), study.scoring
+    sources = [encode_source(text, tokenizer, model) for text in study.examples]
+    outputs = beam_outputs(model, engine, sources, scoring.beam, 1, scoring.min_length)
+    samples = _samples(model, engine, study.examples)
+    return [
+        {"source": source, "output": "".join(output), "samples": own}
+        for source, output, own in zip(study.examples, outputs, samples, strict=True)
+    ]
+
+
+def _latents(
+    model: bundle.Bundle, engine: OnnxEngine, data: Path, layout: Layout | None
+) -> dict[str, Any]:
+    report = analyze([model.folder], data, model.folder, layout=layout, vectors=_VECTORS)
+    found = {key: value for key, value in report["models"][0].items() if key != "model"}
+    texts = [example.source for example in read_examples(files_of(data, "test"), layout)]
+    texts = random.Random(0).sample(texts, min(len(texts), _SAMPLED_ROWS))
+    if alike := pairwise_bleu(_samples(model, engine, texts), Script.of(texts)):
+        found["sample_pairwise_bleu"] = alike.value()
+    return found
+
+
+def _provenance(threads: int) -> dict[str, Any]:
+    return {
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "commit": _COMMIT,
+        "versions": {name: version(name) for name in ("otherwords", "torch", "onnxruntime")},
+        "machine": f"{platform.machine()}, {os.cpu_count()} cores, {threads} threads",
+    }
+
+
+def _commit() -> str | None:
+    """Of the checkout that this code runs from, if it runs from one."""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "-C", str(Path(__file__).parent.parent), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        git("ls-files", "--error-unmatch", "bundle.py")
+        return git("rev-parse", "HEAD") + ("-modified" if git("status", "--short", ".") else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+_COMMIT = _commit()  # as the code is loaded, since a study outlasts many commits
