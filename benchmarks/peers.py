@@ -1,6 +1,7 @@
 """t5-small in CTranslate2 and in transformers, each held to a given length of output."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import ctranslate2
@@ -15,29 +16,37 @@ _BATCH = 32
 class Peer:
     """Sentences are batched by output length, and a batch writes its mean length."""
 
-    def __init__(self) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    def __init__(self, lanes: int = 1) -> None:
+        self.tokenizer, self._lanes = AutoTokenizer.from_pretrained(MODEL), lanes
 
     def rewrite(self, texts: Sequence[str], lengths: Sequence[int]) -> list[str]:
-        order, outputs = sorted(range(len(texts)), key=lengths.__getitem__), []
-        for rows in (order[start : start + _BATCH] for start in range(0, len(order), _BATCH)):
+        def run(rows: list[int]) -> list[str]:
             length = round(sum(lengths[row] for row in rows) / len(rows))
             found = self.generate([texts[row] for row in rows], length)
             assert all(abs(len(ids) - length) <= 1 for ids in found)
-            outputs += self.tokenizer.batch_decode(found)
-        return outputs
+            return self.tokenizer.batch_decode(found)
+
+        order = sorted(range(len(texts)), key=lambda row: -lengths[row])
+        batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
+        if self._lanes == 1:
+            return [text for batch in batches for text in run(batch)]
+        with ThreadPoolExecutor(self._lanes) as pool:
+            return [text for outputs in pool.map(run, batches) for text in outputs]
 
     def generate(self, texts: list[str], length: int) -> list[list[int]]:
         raise NotImplementedError
 
 
 class CTranslate2(Peer):
-    def __init__(self, threads: int, folder: Path) -> None:
-        super().__init__()
-        converter = ctranslate2.converters.TransformersConverter(MODEL)
-        converter.convert(str(folder), quantization="int8", force=True)
+    """It runs `lanes` batches at once, each on `threads`."""
+
+    def __init__(self, threads: int, lanes: int, folder: Path) -> None:
+        super().__init__(lanes)
+        if not any(folder.iterdir()):
+            converter = ctranslate2.converters.TransformersConverter(MODEL)
+            converter.convert(str(folder), quantization="int8", force=True)
         self._model = ctranslate2.Translator(
-            str(folder), compute_type="int8", intra_threads=threads
+            str(folder), compute_type="int8", intra_threads=threads, inter_threads=lanes
         )
 
     def generate(self, texts: list[str], length: int) -> list[list[int]]:

@@ -13,7 +13,7 @@ from otherwords import Rewriter
 from otherwords.bundle import Bundle
 from otherwords.data.reading import read_examples
 
-_ALONE = 50  # sentences that are also timed one at a time
+_ALONE = 25  # sentences that are also timed one at a time
 
 
 def _seconds(work: Callable[[slice], object], rows: slice) -> float:
@@ -44,10 +44,12 @@ def main() -> None:
     lengths = [len(tokenizer.encode(text).ids) for text in said]
     print(f"{len(texts)} sentences, beam {BEAM}, {mean(lengths):.1f} tokens an output")
     with TemporaryDirectory() as folder:
-        fast, plain = CTranslate2(args.threads, Path(folder)), Transformers(args.threads)
+        shared = CTranslate2(args.threads, 1, Path(folder))
+        apart, plain = CTranslate2(1, args.threads, Path(folder)), Transformers(args.threads)
         engines: dict[str, Callable[[slice], object]] = {
             "otherwords": lambda rows: list(ours.rewrite_many(texts[rows], beam=BEAM)),
-            "CTranslate2 int8": lambda rows: fast.rewrite(texts[rows], lengths[rows]),
+            "CTranslate2 int8": lambda rows: shared.rewrite(texts[rows], lengths[rows]),
+            "the same, a batch a thread": lambda rows: apart.rewrite(texts[rows], lengths[rows]),
             "transformers": lambda rows: plain.rewrite(texts[rows], lengths[rows]),
         }
         for name, work in engines.items():

@@ -17,7 +17,8 @@ from otherwords.models.engine import TorchEngine
 from otherwords.models.loading import load_model
 from otherwords.runtime.engine import OnnxEngine
 from otherwords.search.beam import Beam
-from otherwords.search.rules import Job, Rules
+from otherwords.search.job import Job
+from otherwords.search.rules import Rules
 from otherwords.text.tokenizer import END, PAD, UNKNOWN
 from otherwords.training import train
 
@@ -116,7 +117,9 @@ def test_trains_resumes_exports_and_rewrites(family, questions, tmp_path):
     examples = [Example(text, (text,)) for text in texts[:5]]
     batch = EncodedPairs(examples, bundle.tokenizer(), bundle.words(), 64).spread(5)
     engine = OnnxEngine.load(bundle, 1)
-    assert distances(TorchEngine(load_model(bundle)), [engine], batch)[0] < 0.05
+    if "export.shortlist" not in own:
+        exact = TorchEngine(load_model(bundle))
+        assert distances(exact, [engine], batch, bundle.tokenizer().size)[0] < 0.05
 
     rewriter = Rewriter.load(whole, threads=1)
     result = rewriter.rewrite("How do I wash my boat?", 2)

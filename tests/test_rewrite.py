@@ -62,7 +62,7 @@ def test_awkward_lines_give_a_result_with_a_note(rewrite):
     results = [
         json.loads(line) for line in rewrite("--json", stdin=b"\n".join(lines)).out.splitlines()
     ]
-    notes = ["empty", "10,000 words", "no word that the model knows", "Windows-1252"]
+    notes = ["empty", "10,000 words", "no word that the model could change", "Windows-1252"]
     assert [note in r["notes"][0] for note, r in zip(notes, results, strict=True)] == [True] * 4
     assert [result["source"] for result in results] == [
         "",

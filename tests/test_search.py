@@ -5,9 +5,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 from otherwords.search.beam import Beam
-from otherwords.search.rules import Job, Rules
+from otherwords.search.edits import Edits, Spelling
+from otherwords.search.job import Debt, Job
+from otherwords.search.rules import Rules
 from otherwords.search.sampling import Sampling
 from otherwords.search.stepper import Stepper
 from otherwords.text.tokenizer import END, START
@@ -26,11 +29,11 @@ class TableStepper(Stepper):
     def __init__(self, *tables):
         self._tables, self._position = np.stack(tables), 0
 
-    def advance(self, parents, tokens, sources, count):
+    def advance(self, parents, tokens, sources, count, asked):
         rows = self._tables[sources.repeat(len(tokens) // len(sources)), self._position, tokens]
         self._position += 1
         best = (-rows).argsort(1)[:, :count]
-        return best, np.take_along_axis(rows, best, 1)
+        return best, np.take_along_axis(rows, best, 1), np.take_along_axis(rows, asked, 1)
 
 
 def log_prob(chances, tokens):
@@ -84,12 +87,18 @@ def test_a_run_may_come_as_often_as_in_the_source():
     assert (2, 4, 2, 4) not in said
 
 
-def test_the_copy_penalty_costs_each_token_that_goes_on_as_the_source_does():
-    chances, source = table(1), [2, 3, 4, 2, END]
-    rules = Rules([Job(4, source=source, banned=[START])], copy_penalty=0.7)
-    found = {h.tokens: h for h in Beam(400, 0).search(TableStepper(chances), rules)[0] if h.ended}
-    for tokens, copied in {(2, 3, 4, 2): 2, (3, 4, 2): 1, (2, 3, 2): 0}.items():
-        assert found[tokens].score == pytest.approx(log_prob(chances, tokens) - 0.7 * copied)
+@pytest.mark.parametrize("wanted", [1, 2, 9])
+def test_edits_earn_their_reward_up_to_the_number_wanted(wanted):
+    # Token 4 is a mark, which is no word, and so no edit.
+    spelling = Spelling(np.array([-1, -1, 2, 3, -1, 5]), np.ones(6, bool))
+    chances, jobs = table(1), [Job(4, source=[2, 3, 4, 2, END], banned=[START], edits=wanted)]
+    rules = Rules(jobs, edits=Edits(jobs, spelling, 0.7))
+    found = [h for h in Beam(400, 0).search(TableStepper(chances), rules)[0] if h.ended]
+    assert len(found) == len(sentences(4))
+    for hypothesis in found:
+        made = Levenshtein.distance([2, 3, 2], [t for t in hypothesis.tokens if t != 4])
+        unpaid = 0.7 * max(0, wanted - made)
+        assert hypothesis.score == pytest.approx(log_prob(chances, hypothesis.tokens) - unpaid)
 
 
 @pytest.mark.parametrize("method", [Beam(3), Beam(2, groups=3), Sampling(4, top_k=3)])
@@ -131,3 +140,38 @@ def test_the_seed_decides_the_samples():
 @pytest.mark.parametrize("method", [Beam(2), Sampling(2)])
 def test_banning_everything_finds_nothing(method):
     assert search(method, table(0), 4, banned=range(TOKENS)) == []
+
+
+def holds(sentence, run):
+    return any(sentence[i : i + len(run)] == run for i in range(len(sentence)))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_wide_beam_equals_enumeration_under_runs_limits_and_debts(seed):
+    chances, debts = table(seed), [Debt([2], 3.0), Debt([2, 4], 0.5), Debt([3], 1.0)]
+    rules = {"required": [(3, 3), (4,)], "avoided": [(2, 3)], "limits": {4: 1}, "debts": debts}
+
+    def score(sentence):
+        unpaid = sum(debt.worth for debt in debts if not {*debt.tokens} & {*sentence})
+        return (log_prob(chances, sentence) - unpaid) / (len(sentence) + 1)
+
+    fitting = [s for s in sentences(4) if holds(s, (3, 3)) and s.count(4) == 1]
+    expected = sorted((s for s in fitting if not holds(s, (2, 3))), key=score, reverse=True)
+    found = [h for h in search(Beam(128), chances, 4, **rules) if h.ended]
+    assert [h.tokens for h in found] == expected
+    assert [h.score for h in found] == pytest.approx(list(map(score, expected)))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_narrow_beam_still_says_a_run_that_the_model_shuns(seed):
+    chances = table(seed)
+    chances[:, :, 4] -= 30
+    found = search(Beam(3), chances, 8, required=[(4, 2, 4)])
+    assert found[0].ended
+    assert all(holds(h.tokens, (4, 2, 4)) for h in found if h.ended)
+
+
+def test_a_debt_lifts_a_token_from_beyond_the_list():
+    chances = np.log(np.full((12, TOKENS, TOKENS), [0.01, 0.5, 0.3, 0.189, 0.001]))
+    assert search(Beam(1), chances, 3)[0].tokens == ()
+    assert search(Beam(1), chances, 3, debts=[Debt([4], 10)])[0].tokens == (4,)

@@ -26,6 +26,7 @@ FAMILIES = {name: (name, {}) for name in RECIPES} | {
     "copying from the bag": ("bow-gumbel", _POINTER | {"model.head.copy_from": ["source", "bag"]}),
     "pointer with the GP prior": ("context-gp", _POINTER),
     "bag with a pointer by DAgger": ("bow-topk", _POINTER | {"learning.algorithm": "dagger"}),
+    "shortlist": ("t5-bow", {"export.shortlist": 12}),
     "GP prior on T5": ("t5", {"model.bottleneck.kind": "context", "model.bottleneck.prior": "gp"}),
 }
 

@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Any
 from otherwords.errors import InputError, ModelError, OtherwordsError
 
 if TYPE_CHECKING:
-    from otherwords.rewriting import Candidate, Result, Rewriter
+    from otherwords.rewriting import Candidate, Explanation, Result, Rewriter
 
-__all__ = ["Candidate", "InputError", "ModelError", "OtherwordsError", "Result", "Rewriter"]
+__all__ = [
+    "Candidate",
+    "Explanation",
+    "InputError",
+    "ModelError",
+    "OtherwordsError",
+    "Result",
+    "Rewriter",
+]
 
 
 def __getattr__(name: str) -> Any:

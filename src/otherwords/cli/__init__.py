@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from otherwords.cli import analyze, compare, data, evaluate, rewrite, train
+from otherwords.cli import analyze, compare, data, evaluate, explain, rewrite, train
 from otherwords.errors import InputError, OtherwordsError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(rewrite.rewrite)
+app.command()(explain.explain)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(analyze.analyze)

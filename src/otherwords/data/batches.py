@@ -17,6 +17,7 @@ Ids = NDArray[np.int64]
 
 NO_WORD = -1
 _NO_SPANS: Mapping[int, str] = {}
+_COUNTED = 1024  # pairs at a time
 _POOL = 50  # batches that are sorted by length together
 _NAME_OR_NUMBER = re.compile(r"(?<= )[A-Z]\w+|\b\d\w*")
 
@@ -104,6 +105,16 @@ class EncodedPairs:
             self._bags.padded(rows, NO_WORD),
             [self._texts[row] for row in rows],
         )
+
+    def common_tokens(self, size: int, vocabulary: int) -> list[int]:
+        """The `size` tokens that targets most often hold without their source's holding them."""
+        counts = np.zeros(vocabulary)
+        for rows in self.in_order(_COUNTED) if size else ():
+            source, target = self.batch(rows)[:2]
+            new = target[~(target[:, :, None] == source[:, None, :]).any(2) & (target != PAD)]
+            counts += np.bincount(new[new < vocabulary], minlength=vocabulary)
+        counts[END], counts[PAD] = np.inf, -1
+        return sorted((-counts).argsort(kind="stable")[: min(size, vocabulary - 1)].tolist())
 
     def spread(self, size: int) -> Batch:
         """About `size` pairs from all over the data."""

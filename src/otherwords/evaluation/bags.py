@@ -1,4 +1,4 @@
-"""How well a planner predicts the references' words, and what its decoder does with a true bag."""
+"""How well a planner predicts the references' words."""
 
 from collections.abc import Sequence
 
@@ -8,12 +8,8 @@ from otherwords.bundle import Bundle
 from otherwords.data.examples import Example
 from otherwords.metrics.metric import Metric, ratio
 from otherwords.models.bag import PREDICTED
-from otherwords.models.engine import TorchEngine
-from otherwords.models.interface import Truth
 from otherwords.models.loading import load_model
-from otherwords.search.engine import Noise
-from otherwords.search.rules import pad
-from otherwords.search.stepper import Ids, Stepper
+from otherwords.search.job import pad
 from otherwords.text.tokenizer import PAD, Encoded
 from otherwords.text.words import content_words, words
 
@@ -43,16 +39,3 @@ def bag_metrics(
             metrics[f"bag_precision{name}"] = ratio([(hit, n) for hit, n, _ in rows], how)
             metrics[f"bag_recall{name}"] = ratio([(hit, n) for hit, _, n in rows], how)
     return metrics
-
-
-class CheatingEngine:
-    """Gives a hard bag's decoder the words of a reference. Search passes that as the source."""
-
-    takes_noise = False
-
-    def __init__(self, model: Bundle) -> None:
-        self._engine = TorchEngine(load_model(model))
-
-    def begin(self, source: Ids, noise: Noise | None = None) -> Stepper:
-        reference = torch.from_numpy(source)
-        return self._engine.begin(source, truth=Truth(reference, reference[:, :0]))

@@ -16,7 +16,7 @@ from otherwords.learning.rollout import teacher_forced
 from otherwords.models.interface import Truth
 from otherwords.models.loading import load_model
 from otherwords.models.seq2seq import Encoded, Seq2Seq
-from otherwords.search.rules import pad
+from otherwords.search.job import pad
 from otherwords.text.tokenizer import PAD
 
 _BATCH = 128

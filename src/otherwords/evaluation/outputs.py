@@ -10,10 +10,11 @@ from statistics import mode
 from otherwords.bundle import Bundle
 from otherwords.data.examples import Example, Row, by_source, clean
 from otherwords.errors import InputError
-from otherwords.rewriting.generator import Generator
+from otherwords.rewriting.generator import generate, plain_job
 from otherwords.rewriting.options import Pass
 from otherwords.search.beam import Beam
-from otherwords.search.engine import Engine
+from otherwords.search.engine import Engine, Plan
+from otherwords.search.job import Job
 from otherwords.text.encodings import open_lines
 from otherwords.text.tokenizer import END, Encoded, Tokenizer
 
@@ -21,6 +22,17 @@ Outputs = list[list[str]]  # each row's candidates, best first
 
 _OTHER_JSON = re.compile(r'\{"(?!.*"candidates").*\}')
 _LONGEST = 1024  # tokens of a source
+
+
+class _Plain:
+    def __init__(self, job: Job) -> None:
+        self._job, self.tokens = job, job.source
+
+    def extra(self) -> Sequence[int]:
+        return ()
+
+    def job(self, plan: Plan | None) -> Job:
+        return self._job
 
 
 def encode_source(text: str, tokenizer: Tokenizer, model: Bundle) -> Encoded:
@@ -46,13 +58,12 @@ def _outputs(
     model: Bundle, engine: Engine, sources: Sequence[Encoded], how: Pass, n: int, min_length: int
 ) -> Outputs:
     tokenizer = model.tokenizer()
-    generator = Generator(engine, tokenizer, model.manifest.max_length)
-    jobs = [generator.job(source, 0) for source in sources]
-    jobs = [replace(job, min_length=min(min_length, job.max_length)) for job in jobs]
-    return [
-        [tokenizer.decode(hypothesis.tokens, source.spans) for hypothesis in found[:n]]
-        for source, found in zip(sources, generator.run(jobs, how, 0), strict=True)
-    ]
+    jobs = [plain_job(source, tokenizer, model.manifest.max_length, 0) for source in sources]
+    tasks = [_Plain(replace(job, min_length=min(min_length, job.max_length))) for job in jobs]
+    outputs: Outputs = [[] for _ in sources]
+    for i, found in generate(engine, tasks, how):
+        outputs[i] += [tokenizer.decode(own.tokens, sources[i].spans) for own in found[:n]]
+    return outputs
 
 
 def file_outputs(path: Path, rows: Sequence[Row]) -> Outputs:

@@ -65,9 +65,11 @@ def model_system(
         if bottleneck.get("choice") != "hard" or not examples[0].references:
             raise InputError("--reference-bag needs a bow-hard model, and data with references.")
         with needs_extra("eval"):
-            from otherwords.evaluation.bags import CheatingEngine
+            from otherwords.models.engine import TorchEngine
+            from otherwords.models.loading import load_model
         bags = [encode_source(example.references[0], tokenizer, model) for example in examples]
-        return System(str(name), _search(model, CheatingEngine(model), bags, decoding), rewrites)
+        engine = TorchEngine(load_model(model), cheat=True)
+        return System(str(name), _search(model, engine, bags, decoding), rewrites)
     if decoding.rewrite and rewrites:
         outputs = rewrites
     else:

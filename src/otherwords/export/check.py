@@ -3,7 +3,8 @@
 import numpy as np
 
 from otherwords.data.batches import Batch
-from otherwords.search.engine import Engine, Noise
+from otherwords.search.engine import Engine
+from otherwords.search.noise import Noise
 from otherwords.search.stepper import Floats
 from otherwords.text.tokenizer import PAD, START
 
@@ -11,21 +12,29 @@ _ALL_TOKENS = 1 << 30
 _WIDTH = 3  # rows for each source: not the number that the graphs were traced with
 
 
-def _distributions(engine: Engine, batch: Batch) -> Floats:
+def _distributions(engine: Engine, batch: Batch, width: int) -> Floats:
     """[real target positions, tokens]: the next token's probabilities along each target."""
     sources = np.arange(len(batch.source))
     stepper = engine.begin(batch.source, Noise(sources.tolist(), 1.0))
     parents, tokens = sources.repeat(_WIDTH), np.full(len(sources) * _WIDTH, START)
     steps = []
     for target in batch.target.T:
-        found, log_probs = stepper.advance(parents, tokens, sources, _ALL_TOKENS)
-        by_token = np.take_along_axis(log_probs, found.argsort(1), 1)
-        steps.append(np.exp(by_token[::_WIDTH][target != PAD]))
+        asked = np.stack([target, batch.source[:, 0]], 1).repeat(_WIDTH, 0)
+        results = stepper.advance(parents, tokens, sources, _ALL_TOKENS, asked)
+        found, log_probs, answers = (part[::_WIDTH][target != PAD] for part in results)
+        chances = np.zeros((len(found), width), np.float32)
+        np.add.at(chances, (np.arange(len(found))[:, None], found), np.exp(log_probs))
+        # What is asked by name must agree with the list, so any gap counts as a distance too.
+        named = np.take_along_axis(chances, asked[::_WIDTH][target != PAD], 1)
+        steps.append(np.hstack([chances, np.exp(answers) - named]))
         parents, tokens = np.arange(len(tokens)), target.repeat(_WIDTH)
     return np.concatenate(steps)
 
 
-def distances(reference: Engine, others: list[Engine], batch: Batch) -> list[float]:
+def distances(
+    reference: Engine, others: list[Engine], batch: Batch, vocabulary: int
+) -> list[float]:
     """For each of `others`, the mean share of probability that it puts elsewhere."""
-    expected = _distributions(reference, batch)
-    return [float(abs(_distributions(e, batch) - expected).sum(1).mean() / 2) for e in others]
+    width = vocabulary + batch.source.shape[1]  # a pointer can say its source's unknown words
+    expected, *found = (_distributions(engine, batch, width) for engine in (reference, *others))
+    return [float(abs(own - expected).sum(1).mean() / 2) for own in found]

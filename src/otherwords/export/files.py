@@ -1,6 +1,7 @@
 """The files of a bundle that come from the model, checked before anything is written."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,7 @@ from otherwords.learning.rollout import teacher_forced
 from otherwords.models.engine import TorchEngine
 from otherwords.models.int8 import quantise
 from otherwords.models.seq2seq import Seq2Seq
+from otherwords.models.serving import Served
 from otherwords.runtime.engine import OnnxEngine
 
 logger = logging.getLogger(__name__)
@@ -37,11 +39,12 @@ def _balance(model: Seq2Seq, batch: Batch) -> None:
 
 
 def export(
-    model: Seq2Seq, typical: Batch, sample: Batch, compact: bool
+    model: Seq2Seq, typical: Batch, sample: Batch, compact: bool, common: Sequence[int]
 ) -> tuple[dict[str, bytes], float]:
     """The files by name, and how far the int8 graphs are from `model` on `sample`.
 
-    `typical` pairs tell what range of values the rounding has to serve.
+    `typical` pairs tell what range of values the rounding has to serve. With `common` tokens, the
+    graphs score a shortlist.
     """
     _balance(model.eval(), typical)
     weights = {name: tensor.detach().clone() for name, tensor in model.state_dict().items()}
@@ -51,13 +54,15 @@ def export(
         floats, ints = Path(temporary, "float"), Path(temporary, "int8")
         floats.mkdir()
         ints.mkdir()
-        trace(model, floats)
+        trace(Served(model, common), floats)
         for name in _GRAPHS:
             files[name] = quantise_graph(onnx.load(floats / name), files[bundle.INT8_WEIGHTS])
         for name, content in files.items():
             (ints / name).write_bytes(content)
         engines = [OnnxEngine(f / _GRAPHS[0], f / _GRAPHS[1], threads) for f in (floats, ints)]
-        traced, quantised = distances(TorchEngine(model), [*engines], sample)
+        traced, quantised = distances(
+            TorchEngine(model, common), [*engines], sample, model.head.output.out_features
+        )
     if not (traced <= _FLOAT_LIMIT and quantised <= _INT8_LIMIT):
         raise OtherwordsError(
             f"The exported graphs disagree with the trained model (float by {traced:.2g}, int8 by "

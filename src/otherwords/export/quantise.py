@@ -12,9 +12,9 @@ import onnx
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from otherwords import bundle
+from otherwords.export.graphs import WEIGHT_PREFIX
 from otherwords.models.int8 import SCALE, layout
 
-_PREFIX = "model."
 _CONSTANTS = {
     "last_axis": np.array([-1]),
     "tiny": np.array(1e-12, np.float32),
@@ -54,7 +54,7 @@ class _Rewriter:
         self._made: dict[Any, str] = {}
         self.initializers = [numpy_helper.from_array(v, name) for name, v in _CONSTANTS.items()]
         for tensor in graph.initializer:
-            name = tensor.name.removeprefix(_PREFIX)
+            name = tensor.name.removeprefix(WEIGHT_PREFIX)
             if name + SCALE in stored:
                 values = self._external(name, TensorProto.INT8)
                 self._int8[tensor.name] = _Int8(values, self._external(name + SCALE))

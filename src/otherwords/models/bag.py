@@ -17,6 +17,7 @@ from otherwords.text.vocabulary import content_flags
 PREDICTED = 0.5  # a word with a higher score counts as predicted
 _TINY = 1e-9
 _COLDEST = 0.01
+_NEIGHBOURS = 8
 
 
 class BagSettings(Settings):
@@ -73,13 +74,17 @@ class BagPlanner(Bottleneck):
         self.word_bias = nn.Parameter(torch.zeros(len(words)))
         self.project = nn.Linear(width, backbone.width)
 
-    def scores(self, memory: Tensors, embedding: nn.Embedding) -> Tensor:
-        """[sources, words]: each word's expected count, summed over positions and heads."""
+    def scores(self, memory: Tensors, embedding: nn.Embedding) -> Tensors:
+        """`bag_scores` [sources, words]: each word's expected count, over positions and heads.
+
+        Its terms are `word_counts` [places, words], for the places where `planning` is true.
+        """
         tokens = memory["tokens"]
         # Function words, marks and padding have no neighbours worth their softmaxes' cost. The
         # first position always plans, so that no source is left without scores.
         first = torch.arange(tokens.shape[1], device=tokens.device) == 0
-        places = (self.is_content[tokens] | first).flatten().nonzero()[:, 0]
+        planning = self.is_content[tokens] | first
+        places = planning.flatten().nonzero()[:, 0]
         queries = self.neighbours(memory["states"].flatten(0, 1)[places])
         queries = queries.reshape(-1, self._settings.heads, embedding.embedding_dim)
         if self._settings.self_weight:
@@ -91,7 +96,23 @@ class BagPlanner(Bottleneck):
         counts: Tensor = logits.softmax(-1, dtype=torch.float32).sum(1)
         sources = torch.arange(tokens.shape[0], device=tokens.device)
         owners = sources[:, None].expand_as(tokens).flatten()[places]
-        return ((sources[:, None] == owners[None, :]).float() @ counts).float()
+        scores = ((sources[:, None] == owners[None, :]).float() @ counts).float()
+        if "bag_floor" in memory:
+            scores = torch.maximum(scores * memory["bag_share"], memory["bag_floor"])
+        return {"bag_scores": scores, "word_counts": counts, "planning": planning}
+
+    def describe(self, memory: Tensors) -> Tensors:
+        """The parts of a `search.engine.Plan`, with a row for each source."""
+        weights, words = memory["bag_scores"].topk(self._size)
+        counts, near = memory["word_counts"].topk(min(_NEIGHBOURS, len(self.word_tokens)))
+        planning = memory["planning"].long()
+        rows = planning.flatten().cumsum(0).reshape_as(planning) - 1
+        return {
+            "bag": self.word_tokens[words],
+            "bag_weights": weights,
+            "neighbours": self.word_tokens[near][rows] * planning[..., None],
+            "neighbour_weights": counts[rows] * planning[..., None],
+        }
 
     def noise_shape(self, length: int) -> tuple[int, ...] | None:
         return (len(self.word_tokens),) if self._settings.choice == "gumbel" else None
@@ -104,9 +125,9 @@ class BagPlanner(Bottleneck):
     def forward(
         self, memory: Tensors, backbone: Backbone, noise: Tensor | None, truth: Truth | None
     ) -> tuple[Tensors, Tensors]:
-        scores = self.scores(memory, backbone.embedding)
+        memory = memory | self.scores(memory, backbone.embedding)
+        scores = memory["bag_scores"]
         penalties = {} if truth is None else {"bag": bag_loss(scores, truth.bag)}
-        memory = memory | {"bag_scores": scores}
         if self._settings.choice == "gumbel":
             memory["temperature"] = self.temperature
         if self._settings.choice == "hard":

@@ -1,50 +1,37 @@
 """Search's view of a torch model."""
 
-import numpy as np
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
 import torch
-from torch import Tensor
 
-from otherwords.models.interface import Truth
+from otherwords.models.interface import Tensors, Truth
 from otherwords.models.seq2seq import Seq2Seq
-from otherwords.search.engine import Noise
-from otherwords.search.stepper import Floats, Ids, Stepper
+from otherwords.models.serving import Served
+from otherwords.search.engine import Axes, Engine
 
 
-class TorchEngine:
-    def __init__(self, model: Seq2Seq) -> None:
-        self._model = model.eval()
-        self.takes_noise = bool(model.bottleneck.noise_shape(1) or model.backbone.noise_width)
+class _Function:
+    def __init__(self, call: Callable[[Tensors], Tensors], inputs: Mapping[str, Axes]) -> None:
+        self._call, self.inputs = call, inputs
 
-    def begin(self, source: Ids, noise: Noise | None = None, truth: Truth | None = None) -> Stepper:
-        return _TorchStepper(self._model, source, noise, truth)
+    @torch.no_grad()
+    def run(self, given: dict[str, Any]) -> dict[str, Any]:
+        results = self._call({name: torch.as_tensor(array) for name, array in given.items()})
+        return {name: tensor.numpy() for name, tensor in results.items()}
 
 
-class _TorchStepper(Stepper):
-    def __init__(
-        self, model: Seq2Seq, source: Ids, noise: Noise | None, truth: Truth | None
-    ) -> None:
-        self._model, self._noise = model, noise
-        self._sources = np.arange(len(source))
-        shape = model.bottleneck.noise_shape(source.shape[1])
-        drawn = self._tensor(noise.for_sources(shape)) if noise and shape else None
-        with torch.no_grad():
-            self._memory = model.encode(self._tensor(source), drawn, truth).memory
-            self._state = model.start(self._memory)
+class TorchEngine(Engine):
+    """With `cheat`, each source is also taken as the target that gives the bag its words."""
 
-    def _tensor(self, array: Ids | Floats) -> Tensor:
-        return torch.as_tensor(array, device=self._model.backbone.embedding.weight.device)
+    def __init__(self, model: Seq2Seq, common: Sequence[int] = (), cheat: bool = False) -> None:
+        served = Served(model, common)
+        encode = partial(_cheating, served) if cheat else served.encode
+        super().__init__(
+            _Function(encode, served.encode_inputs()), _Function(served.step, served.step_inputs())
+        )
 
-    def advance(self, parents: Ids, tokens: Ids, sources: Ids, count: int) -> tuple[Ids, Floats]:
-        if len(sources) < len(self._sources):
-            kept = self._tensor(self._sources.searchsorted(sources))
-            self._memory = {name: rows[kept] for name, rows in self._memory.items()}
-            self._sources = sources
-        state = {name: rows[self._tensor(parents)] for name, rows in self._state.items()}
-        width, drawn = self._model.backbone.noise_width, None
-        if self._noise and width:
-            drawn = self._tensor(self._noise.for_step(sources, len(tokens), width))
-        with torch.no_grad():
-            decoded = self._model.decode(self._memory, state, self._tensor(tokens)[:, None], drawn)
-        self._state = decoded.state
-        log_probs, best = decoded.log_probs.topk(min(count, decoded.log_probs.shape[1]))
-        return best.cpu().numpy(), log_probs.cpu().numpy()
+
+def _cheating(served: Served, given: Tensors) -> Tensors:
+    return served.encode(given, Truth(given["source"], given["source"][:, :0]))

@@ -37,8 +37,11 @@ class SoftmaxHead(nn.Module):
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("spread", torch.ones(width))
 
+    def balanced(self, features: Tensor) -> Tensor:
+        return (features - self.centre) / self.spread
+
     def logits(self, features: Tensor) -> Tensor:
-        logits: Tensor = self.output((features - self.centre) / self.spread)
+        logits: Tensor = self.output(self.balanced(features))
         return logits
 
     @torch.no_grad()

@@ -35,12 +35,16 @@ class Seq2Seq(nn.Module):
         self.backbone, self.bottleneck, self.head = backbone, bottleneck, head
 
     def encode(
-        self, source: Tensor, noise: Tensor | None = None, truth: Truth | None = None
+        self,
+        source: Tensor,
+        noise: Tensor | None = None,
+        truth: Truth | None = None,
+        steering: Tensors | None = None,
     ) -> Encoded:
-        """`source` is [sources, length], padded with PAD."""
+        """`source` is [sources, length], padded with PAD. `steering` goes to the bottleneck."""
         tokens, real = self.known(source), source != PAD
         memory = self.backbone.encode(self.backbone.embedding(tokens), real)
-        memory |= {"source": source, "tokens": tokens, "real": real}
+        memory |= {"source": source, "tokens": tokens, "real": real} | (steering or {})
         memory, penalties = self.bottleneck(memory, self.backbone, noise, truth)
         return Encoded(self.backbone.prepare(memory), penalties, memory)
 

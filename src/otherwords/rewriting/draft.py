@@ -1,95 +1,146 @@
 """One input on its way to a result: its candidates so far, and why others were turned down."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from otherwords.rewriting.generator import Generator
-from otherwords.rewriting.ranking import LEAST_CHANGE, Ranker
+from otherwords.rewriting import ranking
+from otherwords.rewriting.content import Content
+from otherwords.rewriting.generator import plain_job
+from otherwords.rewriting.guards import Meaning, broken_promise
+from otherwords.rewriting.lexicon import Lexicon
+from otherwords.rewriting.options import Options
 from otherwords.rewriting.result import Candidate, Result
+from otherwords.rewriting.source import Refusal, Source
+from otherwords.rewriting.steering import Steering
+from otherwords.search.engine import Plan
 from otherwords.search.hypothesis import Hypothesis
+from otherwords.search.job import Job
 from otherwords.text.encodings import is_damaged, repair
-from otherwords.text.tokenizer import UNKNOWN, Encoded
+from otherwords.text.english import stem
+from otherwords.text.spans import Span
 from otherwords.text.words import change, wording, words
 
-_LONGEST_TOKEN = 100  # characters; spares tokenising a line that is far too long
+_MARGIN = 1.15  # added words lengthen a sentence, and so count for less
+_PREFERRED = 1.0  # added to the score for each preferred word
+
+
+class Brief(NamedTuple):
+    """All that the inputs of one call share."""
+
+    lexicon: Lexicon
+    max_length: int
+    paraphrase: bool
+    options: Options
+    steering: Steering
 
 
 class Draft:
-    def __init__(self, text: str, generator: Generator, paraphrase: bool) -> None:
-        self._tokenizer, self._paraphrase = generator.tokenizer, paraphrase
-        self._source = text if text.isascii() else repair(text)
-        self._notes = []
-        if is_damaged(text):
-            self._notes.append("Bytes that are not UTF-8 were read as Windows-1252.")
+    def __init__(self, text: str, brief: Brief, fixed: Sequence[Span] = ()) -> None:
+        self._brief, self._text = brief, text if text.isascii() else repair(text)
+        self._notes = ["Bytes that are not UTF-8 were read as Windows-1252."] * is_damaged(text)
         self._candidates: dict[str, Candidate] = {}
+        self._settled: set[str] = set()  # the candidates that a further search need not better
         self._rejected: dict[str, str] = {}
-        self.encoded = self._encode(generator.max_length)
-        if self.encoded:
-            self._ranker, self._wording = Ranker(self._source), wording(self._source)
-
-    def _encode(self, limit: int) -> Encoded | None:
-        """None, with a note, for an input that the model should not see."""
-        source = self._source
-        encoded = self._tokenizer.encode(source) if len(source) <= limit * _LONGEST_TOKEN else None
-        if not source.strip():
-            reason = "The input is empty."
-        elif encoded is None or len(encoded.ids) > limit:
-            reason = (
-                f"Not rewritten: at {len(source.split()):,} words, the input is over the model's "
-                f"limit of {limit} tokens. Give one sentence a line."
+        self.source: Source | None = None
+        self.plan: Plan | None = None
+        self._job: Job | None = None
+        self._protect = brief.options.protect and brief.paraphrase
+        try:
+            self.source = Source(
+                self._text, brief.lexicon, brief.steering, brief.max_length, self._protect, fixed
             )
-        elif UNKNOWN in encoded.ids:
-            reason = "Not rewritten: too many of its words have characters unknown to the model."
-        elif not words(self._tokenizer.decode(encoded.ids, dict.fromkeys(encoded.spans, "?"))):
-            reason = "Not rewritten: the input has no word that the model knows."
-        else:
-            return encoded
-        self._notes.append(reason)
-        return None
+        except Refusal as refusal:
+            self._notes.append(str(refusal))
+
+    @property
+    def tokens(self) -> Sequence[int]:
+        assert self.source
+        return self.source.encoded.ids
+
+    def extra(self) -> list[int]:
+        assert self.source
+        lexicon, steering = self._brief.lexicon, self._brief.steering
+        runs: list[Sequence[int]] = [*self.source.required, steering.extra]
+        for word in self.source.words():
+            runs.append(lexicon.pieces(word.text))
+        return sorted({token for run in runs for token in run} - {*self.tokens})
+
+    def job(self, plan: Plan | None) -> Job:
+        """The first plan stands, so that every search of this input is judged alike."""
+        assert self.source
+        if self._job is None:
+            lexicon, max_length, paraphrase, options, steering = self._brief
+            self.plan, self._content = plan, Content(self.source, plan, lexicon, steering)
+            self._meaning = Meaning(self.source, steering, lexicon.english)
+            job = plain_job(self.source.encoded, lexicon.tokenizer, max_length, options.seed)
+            self._job = replace(
+                job,
+                max_length=job.max_length + sum(map(len, self.source.required)),
+                limits=self._content.limits,
+                edits=math.ceil(
+                    _MARGIN * ranking.least_change(options.strength) * len(words(self._text))
+                ),
+                avoided=steering.avoided_runs,
+                required=self.source.required,
+                debts=[*(self._content.debts if paraphrase else ()), *steering.debts],
+            )
+        return self._job
 
     def has(self, n: int, of_any_quality: bool) -> bool:
-        least = 0 if of_any_quality or not self._paraphrase else LEAST_CHANGE
-        return sum(candidate.change >= least for candidate in self._candidates.values()) >= n
+        return len(self._candidates if of_any_quality else self._settled) >= n
 
     def offer(self, hypothesis: Hypothesis) -> None:
-        assert self.encoded is not None
-        text = self._tokenizer.decode(hypothesis.tokens, self.encoded.spans)
-        key = wording(text) if self._paraphrase else text
-        if reason := self._objection(hypothesis, key):
+        assert self.source
+        _, _, paraphrase, options, steering = self._brief
+        text = self.source.decode(hypothesis.tokens)
+        key, balance = wording(text) if paraphrase else text, self._content.balance(text)
+        reason = self._objection(hypothesis, text, key)
+        if not reason and paraphrase and options.guards:
+            reason = ranking.objection(balance)
+        if reason:
             self._rejected[text] = reason
             return
-        distance = change(self._source, text)
+        distance, least = change(self._text, text), ranking.least_change(options.strength)
         score = hypothesis.log_prob / (len(hypothesis.tokens) + 1)
-        if self._paraphrase:
-            score -= self._ranker.penalty(text, distance)
+        unsaid = len(steering.preferred - {*map(stem, words(text))}) if steering.preferred else 0
+        score -= _PREFERRED * unsaid
+        if paraphrase:
+            score -= ranking.penalty(balance, distance, least)
+        if not unsaid and not (paraphrase and (distance < least or ranking.is_doubtful(balance))):
+            self._settled.add(key)
         if key not in self._candidates or score > self._candidates[key].score:
             self._candidates[key] = Candidate(text, round(score, 4), round(distance, 4))
 
-    def _objection(self, hypothesis: Hypothesis, key: str) -> str | None:
-        assert self.encoded is not None
+    def _objection(self, hypothesis: Hypothesis, text: str, key: str) -> str | None:
+        assert self.source
+        _, _, paraphrase, options, steering = self._brief
         if not hypothesis.ended:
             return "ran past the length limit"
         if not key:
             return "had no words"
-        if not self._paraphrase:
-            return None
-        if key == self._wording:
+        if paraphrase and key == wording(self._text):
             return "repeated the source"
-        spans = () if self._tokenizer.whole_words else self.encoded.spans
-        if any(hypothesis.tokens.count(t) != self.encoded.ids.count(t) for t in spans):
-            return "lost or doubled a symbol"
-        return None
+        if paraphrase and self.source.placeholders() - Counter(hypothesis.tokens):
+            return "lost or doubled a protected span"
+        return broken_promise(self.source, text, steering, self._protect) or (
+            self._meaning.objection(text, paraphrase) if options.guards else None
+        )
+
+    def candidates(self) -> list[Candidate]:
+        return sorted(self._candidates.values(), key=lambda candidate: -candidate.score)
 
     def result(self, n: int) -> Result:
-        best = sorted(self._candidates.values(), key=lambda candidate: -candidate.score)[:n]
-        notes = list(self._notes)
-        if self.encoded and len(best) < n:
-            reasons = [f"{count} {why}" for why, count in Counter(self._rejected.values()).items()]
-            notes.append(
-                f"Found {len(best)} of {n} candidates. Of the other tries, "
-                f"{', '.join(reasons) or 'all repeated those'}."
-            )
-        if self.encoded and self._tokenizer.whole_words and best:
-            unknown = (self._tokenizer.decode([t], self.encoded.spans) for t in self.encoded.spans)
+        best = self.candidates()[:n]
+        notes, tokenizer = list(self._notes), self._brief.lexicon.tokenizer
+        if self.source and len(best) < n:
+            counts = Counter(self._rejected.values()).most_common()
+            reasons = ", ".join(f"{count} {why}" for why, count in counts) or "all repeated those"
+            notes.append(f"Found {len(best)} of {n} candidates. Of the other tries, {reasons}.")
+        if self.source and tokenizer.whole_words and best:
+            unknown = (self.source.decode([token]) for token in self.source.encoded.spans)
             if lost := [word for word in unknown if word not in best[0].text]:
                 notes.append(f"The model does not know, and left out: {', '.join(lost)}")
-        return Result(self._source, best, notes)
+        return Result(self._text, best, notes)

@@ -1,34 +1,45 @@
-"""Scores a paraphrase by the model's confidence, less what a reader would hold against it."""
+"""What a reader would hold against a paraphrase, in the score's unit: log-probability a token."""
 
-import re
+from otherwords.rewriting.content import Balance
 
-from otherwords.text.words import content_words, words
-
-LEAST_CHANGE = 0.2  # a smaller edit hardly says anything in other words
-
-_SMALL_CHANGE = 1.0
-_LOST_FACT = 1.0
-_LOST_WORD = 0.1
-_SHORTFALL = 0.2
-_FACT = re.compile(r"\d+|(?<=[\w,] )[A-Z]\w+")
+_TOO_CLOSE = 1.0
+_SHORT_OF_TARGET = 2.0
+_SWAPPED, _LOST, _ADDED = 0.03, 0.4, 0.15
+_REFORMED, _PERSON, _SMALL_LOST = 0.15, 0.2, 0.18
+_MOST_LOST, _MOST_ADDED = 2, 2.5
+_DOUBTFUL = 0.39
 
 
-def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:5] for word in content_words(text)}
+def least_change(strength: float) -> float:
+    """A smaller edit than the default's 0.2 hardly says anything in other words."""
+    return round(0.05 + 0.6 * strength**2, 4)
 
 
-class Ranker:
-    def __init__(self, source: str) -> None:
-        self._stems = _stems(source)
-        self._facts = {fact.casefold() for fact in _FACT.findall(source)}
+def penalty(balance: Balance, change: float, least: float) -> float:
+    short = _TOO_CLOSE + _SHORT_OF_TARGET * (least - change) if change < least else 0.0
+    return short + _doubt(balance)
 
-    def penalty(self, text: str, change: float) -> float:
-        """In the unit of the score: log-probability for each token."""
-        stems, said = _stems(text), {*words(text), *re.findall(r"\d+", text)}
-        lost, added = len(self._stems - stems), len(stems - self._stems)
-        return (
-            _SMALL_CHANGE * (change < LEAST_CHANGE)
-            + _LOST_FACT * len(self._facts - said)
-            + _LOST_WORD * lost
-            + _SHORTFALL * abs(lost - added)
-        )
+
+def _doubt(balance: Balance) -> float:
+    return (
+        _SWAPPED * balance.swapped
+        + _LOST * balance.lost
+        + _ADDED * balance.added
+        + _REFORMED * balance.reformed
+        + _PERSON * (balance.persons_lost + balance.persons_added)
+        + _SMALL_LOST * balance.small_lost
+    )
+
+
+def is_doubtful(balance: Balance) -> bool:
+    """Whether it is worth searching again for a candidate that keeps more."""
+    return _doubt(balance) > _DOUBTFUL
+
+
+def objection(balance: Balance) -> str | None:
+    if balance.misspelt:
+        return "made up a word"
+    if balance.persons_lost and balance.persons_added:
+        return "changed who is meant"
+    too_much = balance.lost > _MOST_LOST or balance.added > _MOST_ADDED
+    return "dropped or invented content" if too_much else None

@@ -1,18 +1,24 @@
 """The public face of a model."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from statistics import mean
 from typing import Unpack
 
 from otherwords.bundle import Bundle
 from otherwords.errors import InputError
-from otherwords.rewriting.draft import Draft
-from otherwords.rewriting.generator import Generator
+from otherwords.rewriting.draft import Brief, Draft
+from otherwords.rewriting.explanation import Explanation, explain
+from otherwords.rewriting.generator import generate
+from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.options import Options, OptionValues
-from otherwords.rewriting.result import Result
+from otherwords.rewriting.result import Candidate, Result
+from otherwords.rewriting.steering import Steering
 from otherwords.runtime.engine import OnnxEngine
 from otherwords.settings import parse
+from otherwords.text.encodings import is_damaged, repair
+from otherwords.text.words import change
 
 _WINDOW = 512  # inputs that are read ahead and sorted by length
 
@@ -20,18 +26,16 @@ _WINDOW = 512  # inputs that are read ahead and sorted by length
 class Rewriter:
     """Rewrites sentences. Make one with `Rewriter.load`; threads may share it."""
 
-    def __init__(self, _generator: Generator, _task: str) -> None:
-        self._generator, self._paraphrase = _generator, _task == "paraphrase"
+    def __init__(self, _bundle: Bundle, _threads: int | None) -> None:
+        self._engine, self._manifest = OnnxEngine.load(_bundle, _threads), _bundle.manifest
+        self._lexicon = Lexicon(_bundle.tokenizer(), _bundle.words())
 
     @classmethod
     def load(
         cls, model: str | os.PathLike[str] | None = None, *, threads: int | None = None
     ) -> "Rewriter":
         """The built-in model, or the one in a folder or under a Hugging Face Hub id."""
-        bundle = Bundle.find(model)
-        engine = OnnxEngine.load(bundle, threads)
-        generator = Generator(engine, bundle.tokenizer(), bundle.manifest.max_length)
-        return cls(generator, bundle.manifest.task)
+        return cls(Bundle.find(model), threads)
 
     def rewrite(self, text: str, n: int = 1, **options: Unpack[OptionValues]) -> Result:
         """Up to `n` distinct candidates, best first. With fewer, `notes` says why."""
@@ -43,29 +47,77 @@ class Rewriter:
         """One result for each text, in order. It reads `texts` a few hundred at a time."""
         if isinstance(texts, str):
             raise InputError("rewrite_many takes a list of texts. For one text, call rewrite.")
-        checked = parse(Options, {"n": n, **options}, "Options")
-        if checked.search == "latent" and not self._generator.engine.takes_noise:
+        brief = self._brief(n, options)
+        drafts = (Draft(_checked(text).rstrip("\r\n"), brief) for text in texts)
+        return (draft.result(n) for draft in self._filled(drafts, brief))
+
+    def rewrite_document(self, text: str, **options: Unpack[OptionValues]) -> Result:
+        """Rewrites Markdown or plain text sentence by sentence, and keeps its layout.
+
+        The one candidate is the whole text. `notes` names each sentence that stayed as it was.
+        """
+        from otherwords.rewriting.document import laid_out, sentences
+
+        brief, source = self._brief(1, options), repair(_checked(text))
+        if brief.options.require:
+            raise InputError("A required phrase would go into every sentence. Use keep or prefer.")
+        found = list(sentences(source))
+        drafts = self._filled((Draft(s.text, brief, s.fixed) for s in found), brief)
+        notes = ["Bytes that are not UTF-8 were read as Windows-1252."] * is_damaged(text)
+        parts, scores, end = [], [], 0
+        for sentence, draft in zip(found, drafts, strict=True):
+            for candidate in draft.candidates():
+                if fitted := laid_out(sentence, candidate.text):
+                    parts += [source[end : sentence.place.start], fitted]
+                    scores.append(candidate.score)
+                    end = sentence.place.end
+                    break
+            else:
+                why = " ".join(draft.result(1).notes) or "No candidate kept its markup."
+                notes.append(f"Line {sentence.line}: kept {_opening(sentence.text)} {why}")
+        whole = "".join([*parts, source[end:]])
+        if not scores:
+            return Result(source, [], notes or ["The text has no sentence in a paragraph."])
+        distance = round(change(source, whole), 4)
+        return Result(source, [Candidate(whole, round(mean(scores), 4), distance)], notes)
+
+    def explain(self, text: str, **options: Unpack[OptionValues]) -> Explanation:
+        """How the planner and the decoder came to the first candidate."""
+        if not self._engine.plans:
+            raise InputError("This model has no bag of words to explain. Try a bow or t5-bow one.")
+        brief = self._brief(1, options)
+        return explain(next(self._filled([Draft(_checked(text), brief)], brief)), self._lexicon)
+
+    def _brief(self, n: int, values: OptionValues) -> Brief:
+        options = parse(Options, {"n": n, **values}, "Options")
+        paraphrase = self._manifest.task == "paraphrase"
+        if options.search == "latent" and not self._engine.takes_noise:
             raise InputError("This model has no latent variable to sample. Try search sample.")
-        return self._stream(iter(texts), checked)
+        if not paraphrase and options.changed("strength"):
+            raise InputError("This model transfers style, and has no strength. Leave that unset.")
+        steering = Steering(options, self._lexicon)
+        return Brief(self._lexicon, self._manifest.max_length, paraphrase, options, steering)
 
-    def _stream(self, texts: Iterator[str], options: Options) -> Iterator[Result]:
-        while window := list(islice(texts, _WINDOW)):
-            drafts = [self._draft(text) for text in window]
-            self._fill(drafts, options)
-            yield from (draft.result(options.n) for draft in drafts)
+    def _filled(self, drafts: Iterable[Draft], brief: Brief) -> Iterator[Draft]:
+        waiting, n = iter(drafts), brief.options.n
+        while window := list(islice(waiting, _WINDOW)):
+            work: Sequence[Draft] = [draft for draft in window if draft.source]
+            for how in brief.options.passes(brief.paraphrase):
+                work = [draft for draft in work if not draft.has(n, how.last_resort)]
+                found = generate(
+                    self._engine, work, how, brief.steering.bag, self._lexicon.spelling
+                )
+                for i, hypotheses in found:
+                    for hypothesis in hypotheses:
+                        work[i].offer(hypothesis)
+            yield from window
 
-    def _draft(self, text: object) -> Draft:
-        if not isinstance(text, str):
-            raise InputError(f"A text must be a str, not {type(text).__name__}. Convert it first.")
-        return Draft(text.rstrip("\r\n"), self._generator, self._paraphrase)
 
-    def _fill(self, drafts: list[Draft], options: Options) -> None:
-        work = [(d, self._generator.job(d.encoded, options.seed)) for d in drafts if d.encoded]
-        for how in options.passes(self._paraphrase):
-            work = [
-                (draft, job) for draft, job in work if not draft.has(options.n, how.last_resort)
-            ]
-            found = self._generator.run([job for _, job in work], how, options.no_repeat)
-            for (draft, _), hypotheses in zip(work, found, strict=True):
-                for hypothesis in hypotheses:
-                    draft.offer(hypothesis)
+def _checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A text must be a str, not {type(text).__name__}. Convert it first.")
+    return text
+
+
+def _opening(text: str) -> str:
+    return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'

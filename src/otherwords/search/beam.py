@@ -7,7 +7,7 @@ import numpy as np
 
 from otherwords.search.hypothesis import Hypothesis, ranked
 from otherwords.search.rules import Rules
-from otherwords.search.stepper import NO_TOKEN, Floats, Ids, Shortlist, Stepper
+from otherwords.search.stepper import NO_TOKEN, Choices, Floats, Ids, Stepper
 from otherwords.text.tokenizer import END, START
 
 
@@ -43,7 +43,7 @@ class _Search:
         self._sources = np.arange(total)
         self._history = np.zeros((total, 0), np.int64)
         self._log_probs: Floats = np.zeros(total)
-        self._scores: Floats = np.zeros(total)
+        self._scores: Floats = rules.first_scores
         self._found: list[list[list[Hypothesis]]] = [
             [[] for _ in range(beam.groups)] for _ in range(total)
         ]
@@ -55,24 +55,25 @@ class _Search:
         parents, tokens = self._sources, np.full(len(self._sources), START)
         count = beam.width * beam.groups + 1
         while len(self._sources):
-            request = self._rules.request(self._history, self._sources, count)
-            shortlist = self._stepper.step(parents, tokens, request)
+            choices = self._rules.choices(
+                self._stepper, self._history, parents, tokens, self._sources, count
+            )
             chosen: list[_Options] = []
             for group in range(beam.groups):
-                chosen.append(self._choose(self._options(shortlist, group), group, chosen))
+                chosen.append(self._choose(self._options(choices, group), group, chosen))
             parents, tokens = self._go_on(chosen)
         return [ranked(h for group in groups for h in group) for groups in self._found]
 
-    def _options(self, shortlist: Shortlist, group: int) -> _Options:
-        sources, count = len(self._sources), shortlist.tokens.shape[1]
+    def _options(self, choices: Choices, group: int) -> _Options:
+        sources, count = len(self._sources), choices.tokens.shape[1]
         rows = np.arange(len(self._history)).reshape(sources, -1)
         if self._history.shape[1]:  # before that, all groups share the source's one row
             rows = rows.reshape(sources, self._beam.groups, -1)[:, group]
         return _Options(
             rows.repeat(count, 1),
-            shortlist.tokens[rows].reshape(sources, -1),
-            (self._log_probs[rows, None] + shortlist.log_probs[rows]).reshape(sources, -1),
-            (self._scores[rows, None] + shortlist.scores[rows]).reshape(sources, -1),
+            choices.tokens[rows].reshape(sources, -1),
+            (self._log_probs[rows, None] + choices.log_probs[rows]).reshape(sources, -1),
+            (self._scores[rows, None] + choices.scores[rows]).reshape(sources, -1),
         )
 
     def _choose(self, options: _Options, group: int, earlier: list[_Options]) -> _Options:
@@ -89,6 +90,8 @@ class _Search:
             merit = merit - self._beam.diversity * (
                 options.tokens[..., None] == taken[:, None]
             ).sum(2)
+        if self._rules.requires:
+            merit = self._by_turns(options, merit)
         # At most `width` options end, so twice as many leave enough that do not.
         options = options.take((-merit).argsort(1, "stable")[:, : 2 * width])
         stops = (options.tokens == END) | full
@@ -99,6 +102,18 @@ class _Search:
         best = options.scores.max(1) / (length + 1) ** self._beam.length_power
         options.scores[best <= self._bars[self._sources, group]] = -np.inf
         return options
+
+    def _by_turns(self, options: _Options, merit: Floats) -> Floats:
+        """Options that are equally far with their required runs form a bank, and banks take turns.
+
+        Or those that put a run off would crowd out all others (Hu et al. 2019).
+        """
+        said = np.hstack([self._history[options.parents.ravel()], options.tokens.reshape(-1, 1)])
+        owners = self._sources.repeat(merit.shape[1])
+        banks = self._rules.progress(said, owners).reshape(merit.shape)
+        ahead = (banks[:, :, None] == banks[:, None, :]) & (merit[:, :, None] < merit[:, None, :])
+        turns = banks / (banks.max() + 1) - ahead.sum(2)
+        return np.where(np.isfinite(merit), turns, -np.inf)
 
     def _record(self, options: _Options, row: int, place: int, group: int) -> None:
         parent, token, log_prob, score = (part[row, place].item() for part in options)

@@ -1,41 +1,100 @@
-"""What starts a stepper on a batch of sources, whichever back end runs the model."""
+"""Drives a model's two functions, in any back end. It goes by their tensors' names alone."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from otherwords.search.stepper import Ids, Stepper
+from otherwords.search.noise import Noise
+from otherwords.search.stepper import Floats, Ids, Next, Stepper
 
-
-class Noise:
-    """Seeded normal noise for a latent model. A source's share depends on its seed alone."""
-
-    def __init__(self, seeds: Sequence[int], scale: float) -> None:
-        self._generators = [np.random.default_rng([seed, 1]) for seed in seeds]
-        self._scale = scale
-
-    def for_sources(self, shape: Sequence[int]) -> NDArray[np.float32]:
-        """[sources, *shape]. Positions come first in `shape`, so padding only adds to the end."""
-        draws = [rng.spawn(1)[0].standard_normal(shape, np.float32) for rng in self._generators]
-        return self._scaled(draws)
-
-    def for_step(self, sources: Ids, rows: int, width: int) -> NDArray[np.float32]:
-        """[rows, 1, width]. A source's hypotheses share their noise, to compete fairly."""
-        draws = [self._generators[s].standard_normal((1, width), np.float32) for s in sources]
-        return self._scaled(draws).repeat(rows // len(sources), 0)
-
-    def _scaled(self, draws: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
-        noise = np.stack(draws)
-        noise *= self._scale
-        return noise
+Axes = tuple[int | None, ...]  # None where the size may vary
 
 
-class Engine(Protocol):
+class Function(Protocol):
     @property
-    def takes_noise(self) -> bool: ...
+    def inputs(self) -> Mapping[str, Axes]: ...
 
-    def begin(self, source: Ids, noise: Noise | None = None) -> Stepper:
-        """`source` is [sources, length], padded with PAD."""
-        ...
+    def run(self, given: dict[str, Any]) -> dict[str, Any]: ...
+
+
+class BagEdit(NamedTuple):
+    floors: Mapping[int, float]  # the least score of some words, by their index in the word table
+    share: float = 1.0  # of the planner's own scores; 0 leaves only the floors
+
+
+class Plan(NamedTuple):
+    """What the planner made of one source. Words are given as their tokens, best first."""
+
+    bag: Ids
+    bag_weights: Floats
+    neighbours: Ids  # [length, neighbours]
+    neighbour_weights: Floats  # 0 at positions that do not plan
+
+
+class Engine:
+    def __init__(self, encode: Function, step: Function) -> None:
+        self._encode, self._step = encode, step
+        self.takes_noise = "noise" in encode.inputs or "noise" in step.inputs
+        self.plans = "bag_floor" in encode.inputs
+
+    def lanes(self) -> tuple["Engine", int]:
+        """An engine for several batches at once, and how many it should be given."""
+        return self, 1
+
+    def begin(
+        self,
+        source: Ids,
+        noise: Noise | None = None,
+        extra: Ids | None = None,
+        edit: BagEdit | None = None,
+    ) -> "ModelStepper":
+        """`source` and `extra` are [sources, length], padded with PAD.
+
+        `extra` are tokens that a shortlist must hold besides the source's.
+        """
+        inputs, rows = self._encode.inputs, len(source)
+        given: dict[str, Any] = {"source": source}
+        if "extra" in inputs:
+            given["extra"] = extra if extra is not None and extra.size else source[:, :1]
+        if "noise" in inputs:
+            shape = [size or source.shape[1] for size in inputs["noise"][1:]]
+            zeros = np.zeros((rows, *shape), np.float32)
+            given["noise"] = noise.for_sources(shape) if noise else zeros
+        if self.plans:
+            floors, share = edit or BagEdit({})
+            given["bag_share"] = np.full((rows, 1), share, np.float32)
+            given["bag_floor"] = np.zeros((rows, inputs["bag_floor"][1] or 0), np.float32)
+            given["bag_floor"][:, list(floors)] = list(floors.values())
+        return ModelStepper(self._step, self._encode.run(given), rows, noise)
+
+
+class ModelStepper(Stepper):
+    def __init__(
+        self, step: Function, tensors: dict[str, Any], sources: int, noise: Noise | None
+    ) -> None:
+        self._step, self._noise, self._sources = step, noise, np.arange(sources)
+        self.plans: Sequence[Plan | None] = [None] * sources
+        if "plan.bag" in tensors:
+            parts = [tensors.pop(f"plan.{name}") for name in Plan._fields]
+            self.plans = [Plan(*own) for own in zip(*parts, strict=True)]
+        self._tensors = tensors
+        self._next = {n: n.replace("state.", "next.") for n in tensors if n.startswith("state.")}
+        self._fixed = [name for name in tensors if name not in self._next]
+
+    def advance(self, parents: Ids, tokens: Ids, sources: Ids, count: int, asked: Ids) -> Next:
+        tensors = self._tensors
+        if len(sources) < len(self._sources):
+            kept = self._sources.searchsorted(sources)
+            tensors |= {name: tensors[name][kept] for name in self._fixed}
+            self._sources = sources
+        tensors |= {"parents": parents, "tokens": tokens, "count": np.array(count, np.int64)}
+        tensors["asked"] = asked.clip(0) if asked.size else tokens[:, None]
+        if "noise" in self._step.inputs:
+            rows, width = len(tokens), self._step.inputs["noise"][2] or 0
+            zeros = np.zeros((rows, 1, width), np.float32)
+            tensors["noise"] = self._noise.for_step(sources, rows, width) if self._noise else zeros
+        results = self._step.run(tensors)
+        tensors |= {name: results[after] for name, after in self._next.items()}
+        answers = results["asked_log_probs"][:, : asked.shape[1]]
+        return Next(results["best_tokens"], results["best_log_probs"], answers)

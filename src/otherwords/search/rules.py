@@ -1,63 +1,94 @@
-"""What a hypothesis may not say next, and what it would rather not."""
+"""What a hypothesis may not say next, what it would rather not, and what it should."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from otherwords.search.stepper import NO_TOKEN, Floats, Ids, Request
+from otherwords.search.debts import Debts
+from otherwords.search.edits import Edits
+from otherwords.search.job import Job, pad
+from otherwords.search.runs import Runs
+from otherwords.search.stepper import NO_TOKEN, Choices, Ids, Request, Stepper
 from otherwords.text.tokenizer import END
 
-
-@dataclass(frozen=True)
-class Job:
-    """One source's share of a search. Lengths count tokens before END."""
-
-    max_length: int
-    min_length: int = 0
-    source: Sequence[int] = ()
-    banned: Sequence[int] = ()
-    seed: int = 0
-
-
-def pad(rows: Sequence[Sequence[int]], filler: int) -> Ids:
-    result = np.full((len(rows), max(map(len, rows), default=0)), filler, np.int64)
-    for line, row in zip(result, rows, strict=True):
-        line[: len(row)] = row
-    return result
+_SPARE = 2  # further tokens to look at, which a reward for edits may lift
 
 
 class Rules:
     """Builds each step's request.
 
-    No run of `no_repeat` tokens may come twice, unless the source itself repeats it. Each token
-    that goes on as the source does after the same two tokens costs `copy_penalty`.
+    No run of `no_repeat` tokens may come twice, unless the source itself repeats it.
     """
 
-    def __init__(self, jobs: Sequence[Job], no_repeat: int = 0, copy_penalty: float = 0.0) -> None:
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        no_repeat: int = 0,
+        edits: Edits | None = None,
+    ) -> None:
         self.max_lengths = np.array([job.max_length for job in jobs])
         self.seeds = [job.seed for job in jobs]
         self._min_lengths = np.array([job.min_length for job in jobs])
         self._banned = pad([job.banned for job in jobs], NO_TOKEN)
+        self._limited = pad([list(job.limits) for job in jobs], NO_TOKEN)
+        self._limits = pad([list(job.limits.values()) for job in jobs], 0)
         self._sources = pad([job.source for job in jobs], NO_TOKEN)
-        self._no_repeat, self._copy_penalty = no_repeat, copy_penalty
+        self._avoided = Runs([job.avoided for job in jobs])
+        self._required = Runs([job.required for job in jobs])
+        self._debts = Debts(jobs)
+        self._no_repeat = no_repeat
+        self.first_scores, self.requires = -self._debts.totals, bool(self._required.most)
+        self._edits = edits
+        self.first_scores -= edits.totals if edits else 0
 
-    def request(self, history: Ids, sources: Ids, count: int) -> Request:
+    def choices(
+        self, stepper: Stepper, history: Ids, parents: Ids, tokens: Ids, sources: Ids, count: int
+    ) -> Choices:
+        """Takes a step, and returns each row's `count` best next tokens under all the rules."""
+        if not self._edits:
+            return stepper.step(parents, tokens, self._request(history, sources, count))
+        owners = sources.repeat(len(history) // len(sources))
+        self._edits.advance(parents, tokens, owners)
+        found = stepper.step(parents, tokens, self._request(history, sources, count + _SPARE))
+        scores = found.scores + self._edits.rewards(found.tokens, owners)
+        places = np.arange(len(scores))[:, None], (-scores).argsort(1, "stable")
+        return Choices(found.tokens[places], found.log_probs[places], scores[places])
+
+    def _request(self, history: Ids, sources: Ids, count: int) -> Request:
         """`history` [rows, length] is what each hypothesis has said."""
         owners = sources.repeat(len(history) // len(sources))
+        parts, rewarded = list(self._bans(history, owners)), self._debts.tokens[owners]
+        forced = np.zeros(rewarded.shape, bool)
+        if self.requires:
+            found = self._required.match(history, owners)
+            parts.append(np.where(found.whole.all(1), NO_TOKEN, END)[:, None])
+            forced = (
+                (rewarded[..., None] == found.following[:, None]) & ~found.whole[:, None]
+            ).any(2)
+        rewards = self._debts.rewards(history, sources)
+        wanted = count + self._required.most
+        return Request(wanted, sources, np.hstack(parts), rewarded, rewards, forced)
+
+    def progress(self, history: Ids, owners: Ids) -> Ids:
+        """[rows]: how many tokens of its required runs each has said."""
+        found = self._required.match(history, owners)
+        progress: Ids = np.where(found.whole, found.lengths, found.begun).sum(1)
+        return progress
+
+    def _bans(self, history: Ids, owners: Ids) -> Iterator[Ids]:
         length = history.shape[1]
-        parts = [self._banned[owners]]
+        yield self._banned[owners]
         if length < self._min_lengths.max():
-            parts.append(np.where(length < self._min_lengths[owners], END, NO_TOKEN)[:, None])
+            yield np.where(length < self._min_lengths[owners], END, NO_TOKEN)[:, None]
         if 0 < self._no_repeat <= length:
-            parts.append(self._repeats(history, owners))
-        bans = sum(part.shape[1] for part in parts)
-        if self._copy_penalty and length >= 2:
-            parts.append(_distinct(_followers(self._sources[owners], history[:, -2:])))
-        penalised = np.concatenate(parts, 1)
-        penalties: Floats = np.full(penalised.shape, np.inf)
-        penalties[:, bans:] = self._copy_penalty
-        return Request(count, sources, penalised, penalties)
+            yield self._repeats(history, owners)
+        if self._limited.size:
+            limited = self._limited[owners]
+            times = (limited[:, :, None] == history[:, None, :]).sum(2)
+            yield np.where(times >= self._limits[owners], limited, NO_TOKEN)
+        if self._avoided.most:
+            found = self._avoided.match(history, owners)
+            yield np.where(found.begun == found.lengths - 1, found.following, NO_TOKEN)
 
     def _repeats(self, history: Ids, owners: Ids) -> Ids:
         context = history[:, history.shape[1] - self._no_repeat + 1 :]
@@ -77,10 +108,3 @@ def _followers(sequences: Ids, context: Ids) -> Ids:
         matches &= sequences[:, offset : offset + places] == context[:, offset, None]
     most = matches.sum(1).max()
     return np.sort(np.where(matches, sequences[:, size:], NO_TOKEN), 1)[:, places - most :]
-
-
-def _distinct(tokens: Ids) -> Ids:
-    """Blanks the repeats in sorted rows, and END: to stop where the source does is no copying."""
-    tokens[:, 1:][tokens[:, 1:] == tokens[:, :-1]] = NO_TOKEN
-    tokens[tokens == END] = NO_TOKEN
-    return tokens

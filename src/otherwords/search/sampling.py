@@ -28,15 +28,15 @@ class Sampling:
         tokens, log_probs = np.full(len(parents), START), np.zeros(len(parents))
         history, alive = np.zeros((len(parents), 0), np.int64), np.ones(len(parents), bool)
         while len(sources):
-            request = rules.request(history, sources, self.top_k or _ALL_TOKENS)
-            shortlist = stepper.step(parents, tokens, request)
-            alive &= np.isfinite(shortlist.scores[:, 0])  # false where every token is banned
-            shortlist.scores[~alive, 0] = 0
+            count = self.top_k or _ALL_TOKENS
+            choices = rules.choices(stepper, history, parents, tokens, sources, count)
+            alive &= np.isfinite(choices.scores[:, 0])  # false where every token is banned
+            choices.scores[~alive, 0] = 0
             draws = np.concatenate([generators[s].random(self.samples) for s in sources])
-            picked = np.arange(len(parents)), self._pick(shortlist.scores, draws)
-            tokens, owners = shortlist.tokens[picked], sources.repeat(self.samples)
+            picked = np.arange(len(parents)), self._pick(choices.scores, draws)
+            tokens, owners = choices.tokens[picked], sources.repeat(self.samples)
             cut = (history.shape[1] >= rules.max_lengths[owners]) & (tokens != END)
-            log_probs = log_probs + np.where(cut, 0, shortlist.log_probs[picked])
+            log_probs = log_probs + np.where(cut, 0, choices.log_probs[picked])
             stops = alive & (cut | (tokens == END))
             for row in np.flatnonzero(stops):
                 said, total = tuple(history[row].tolist()), log_probs[row].item()

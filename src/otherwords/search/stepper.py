@@ -11,40 +11,60 @@ Floats = NDArray[np.floating]
 
 NO_TOKEN = -1
 
+_IMPOSSIBLE = -1e8  # a model gives less to a token that it cannot say here
+_FIRST = 1e6
+
 
 class Request(NamedTuple):
+    """Each array is [rows, slots], and tokens are padded with NO_TOKEN."""
+
     wanted: int  # how many next tokens each row needs
     sources: Ids  # those still searched, in order; each has equally many adjacent rows
-    penalised: Ids  # [rows, slots], padded with NO_TOKEN
-    penalties: Floats  # [rows, slots]; infinity is a ban, and a token's penalties add up
+    banned: Ids
+    rewarded: Ids  # no token twice in a row
+    rewards: Floats
+    forced: NDArray[np.bool_]  # which of `rewarded` must be listed, however unlikely
 
 
-class Shortlist(NamedTuple):
-    """Each is [rows, at most wanted], best first. A banned token scores minus infinity."""
+class Next(NamedTuple):
+    tokens: Ids  # [rows, count], likeliest first
+    log_probs: Floats
+    asked_log_probs: Floats
+
+
+class Choices(NamedTuple):
+    """Each is [rows, choices]: forced ones, then best first. A ban scores minus infinity."""
 
     tokens: Ids
     log_probs: Floats
-    scores: Floats  # log-probabilities less penalties
+    scores: Floats  # log-probabilities plus rewards
 
 
 class Stepper(ABC):
     """Begins with one row for each source."""
 
     @abstractmethod
-    def advance(self, parents: Ids, tokens: Ids, sources: Ids, count: int) -> tuple[Ids, Floats]:
+    def advance(self, parents: Ids, tokens: Ids, sources: Ids, count: int, asked: Ids) -> Next:
         """Makes row i the old row `parents[i]` followed by `tokens[i]`.
 
-        Returns each row's `count` likeliest next tokens, or all if there are fewer, and their
-        log-probabilities.
+        Returns each row's `count` likeliest next tokens, or all if there are fewer, and the
+        log-probabilities of those and of the `asked` ones.
         """
 
-    def step(self, parents: Ids, tokens: Ids, request: Request) -> Shortlist:
-        # Penalties only lower scores, so a list that is longer by their number is sure to hold
-        # the best tokens after them.
-        count = request.wanted + request.penalised.shape[1]
-        found, log_probs = self.advance(parents, tokens, request.sources, count)
+    def step(self, parents: Ids, tokens: Ids, request: Request) -> Choices:
+        # A list that is longer by the number of bans is sure to hold the best tokens after them.
+        # A reward can lift a token from anywhere, so those tokens are asked for by name.
+        count, asked = request.wanted + request.banned.shape[1], request.rewarded
+        found, log_probs, answers = self.advance(parents, tokens, request.sources, count, asked)
         scores = log_probs.astype(np.float64)
-        row, place, slot = np.nonzero(found[:, :, None] == request.penalised[:, None, :])
-        np.subtract.at(scores, (row, place), request.penalties[row, slot])
-        best = np.arange(len(found))[:, None], (-scores).argsort(1, "stable")[:, : request.wanted]
-        return Shortlist(found[best], log_probs[best], scores[best])
+        if asked.size:
+            scores[(found[:, :, None] == asked[:, None, :]).any(2)] = -np.inf
+            rewarded = np.where(asked == NO_TOKEN, -np.inf, answers + request.rewards)
+            found, log_probs = np.hstack([asked.clip(0), found]), np.hstack([answers, log_probs])
+            scores = np.hstack([rewarded, scores])
+        scores[log_probs < _IMPOSSIBLE] = -np.inf
+        scores[(found[:, :, None] == request.banned[:, None, :]).any(2)] = -np.inf
+        order = -scores
+        order[:, : asked.shape[1]] -= _FIRST * request.forced
+        places = np.arange(len(found))[:, None], order.argsort(1, "stable")[:, : request.wanted]
+        return Choices(found[places], log_probs[places], scores[places])

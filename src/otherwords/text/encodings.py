@@ -59,10 +59,11 @@ def repair(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
+def stream_lines(stream: IO[bytes], name: str, newline: str | None = None) -> Iterator[str]:
     """The lines of `stream`, each ending in one newline except perhaps the last.
 
-    Only CR, LF and CRLF end a line. Bytes that are not UTF-8 are left for `repair`.
+    Only CR, LF and CRLF end a line. Bytes that are not UTF-8 are left for `repair`. With an
+    empty `newline`, each line keeps the ending that it has.
     """
     buffered = cast(
         Any, stream if hasattr(stream, "peek") else io.BufferedReader(cast(Any, stream))
@@ -75,7 +76,7 @@ def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
         if encoding == "utf-8" and (start.startswith(b"PK\x03\x04") or start.count(0) > 4):
             raise InputError(f"{name} is not a text file. Save it as plain text in UTF-8.")
         errors = "surrogateescape" if encoding == "utf-8" else "replace"
-        text = io.TextIOWrapper(buffered, encoding, errors)
+        text = io.TextIOWrapper(buffered, encoding, errors, newline)
         try:
             while line := text.readline():
                 yield line.lstrip("\ufeff")  # files that were joined have a mark in the middle
@@ -87,13 +88,13 @@ def stream_lines(stream: IO[bytes], name: str) -> Iterator[str]:
 
 
 @contextmanager
-def open_lines(path: Path) -> Iterator[Iterator[str]]:
+def open_lines(path: Path, newline: str | None = None) -> Iterator[Iterator[str]]:
     try:
         file = path.open("rb", buffering=_SAMPLE)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     with file:
-        yield stream_lines(file, str(path))
+        yield stream_lines(file, str(path), newline)
 
 
 def legacy_encoding(path: Path) -> str | None:

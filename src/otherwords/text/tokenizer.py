@@ -38,6 +38,7 @@ class Tokenizer:
         self.size = len(self.pieces)
         self.whole_words = isinstance(self._inner.model, tokenizers.models.WordLevel)
         self.placeholders = [] if self.whole_words else [vocabulary[p] for p in PLACEHOLDERS]
+        self.lowercase = self._normalise("A") == "a"
         self._alphabet = {p for p in self.pieces if len(p) == 1} - {SPACE, *PLACEHOLDERS}
 
     def encode(

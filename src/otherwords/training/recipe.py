@@ -54,6 +54,7 @@ class TrainingSettings(Settings):
 class ExportSettings(Settings):
     compact: bool = False  # leave the float weights out of the bundle
     licence: str = ""
+    shortlist: NonNegativeInt = 0  # common tokens to score besides each source's own; 0 for all
 
 
 class Recipe(Settings):
@@ -74,6 +75,8 @@ class Recipe(Settings):
             )
         if self.pretrained and (self.tokenizer.lowercase or self.tokenizer.least_count > 1):
             raise ValueError("a pretrained tokenizer takes neither lowercase nor least_count")
+        if self.export.shortlist and self.model.head.kind == "pointer":
+            raise ValueError("a pointer head mixes in the whole vocabulary, so it has no shortlist")
         if self.tokenizer.kind == "subword" and self.tokenizer.least_count > 1:
             raise ValueError("a subword tokenizer spells rare words, so it takes no least_count")
         return self

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from otherwords import bundle
-from otherwords.data.batches import Batch, EncodedPairs
+from otherwords.data.batches import EncodedPairs
 from otherwords.data.examples import Example, Layout
 from otherwords.errors import InputError
 from otherwords.export.files import export
@@ -80,8 +80,7 @@ def train(
         facts = assembly.facts() | {"data": corpus.fingerprint()}
         trainer.run(folder, facts, watch or (lambda progress: None))
         provenance = [*(base.manifest.provenance if base else []), *corpus.provenance]
-        batches = pairs.spread(_TYPICAL_PAIRS), valid.spread(_CHECKED_PAIRS)
-        _finish(folder, assembly, batches, corpus.task, provenance, trainer.progress)
+        _finish(folder, assembly, (pairs, valid), corpus.task, provenance, trainer.progress)
     return trainer.progress
 
 
@@ -126,13 +125,15 @@ def _encode(examples: Sequence[Example], assembly: Assembly, use: str) -> Encode
 def _finish(
     folder: Path,
     assembly: Assembly,
-    batches: tuple[Batch, Batch],
+    splits: tuple[EncodedPairs, EncodedPairs],
     task: str,
     provenance: list[dict[str, Any]],
     progress: Progress,
 ) -> None:
-    recipe = assembly.recipe
-    files, distance = export(assembly.model, *batches, recipe.export.compact)
+    recipe, (pairs, valid) = assembly.recipe, splits
+    batches = pairs.spread(_TYPICAL_PAIRS), valid.spread(_CHECKED_PAIRS)
+    common = pairs.common_tokens(recipe.export.shortlist, assembly.tokenizer.size)
+    files, distance = export(assembly.model, *batches, recipe.export.compact, common)
     files[bundle.TOKENIZER] = assembly.tokenizer.serialised.encode()
     files[bundle.WORDS] = json.dumps(assembly.words).encode()
     bundle.write_bundle(

@@ -1,0 +1,107 @@
+"""Reasons to turn a candidate down, judged on its text and its source's."""
+
+import itertools
+import re
+from collections import Counter
+
+from otherwords.rewriting.roles import Roles
+from otherwords.rewriting.source import Source
+from otherwords.rewriting.steering import Steering
+from otherwords.text import english
+from otherwords.text.english import stem, weight
+from otherwords.text.spans import phrase_pattern
+from otherwords.text.words import words
+
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_SYMBOL = re.compile(r"""[^\w\s.,;:!?'"’“”-]|_""")
+_STATING = frozenset(["he", "she", "it", "we", "they", "the", "this", "that", "there", "my", "his"])
+
+
+def broken_promise(source: Source, text: str, steering: Steering, whole: bool) -> str | None:
+    """What is guaranteed. Where the source must come across `whole`, nothing may be made up."""
+    if any(len(phrase_pattern(s).findall(text)) != n for s, n in source.protected.items()):
+        return "lost or doubled a protected span"
+    if steering.missing(text):
+        return "lacked a required phrase"
+    if steering.avoided_in(text):
+        return "used an avoided word"
+    given = f"{source.text} {steering.allowed_text}"
+    if whole and any({*p.findall(text)} - {*p.findall(given)} for p in (_NUMBER, _SYMBOL)):
+        return "made up a number or a symbol"
+    return None
+
+
+class Meaning:
+    """Finds a change of meaning that the words' coverage does not show."""
+
+    def __init__(self, source: Source, steering: Steering, in_english: bool) -> None:
+        self._in_english, self._allowed = in_english, steering.allowed
+        self._words = words(english.spell_out(source.text))
+        self._stems = [stem(word) for word in self._words]
+        self._asked_for = words(english.spell_out(steering.allowed_text))
+        self._repeats = _repeats(self._words) + Counter(dict.fromkeys(self._asked_for, 1))
+        self._question = english.is_question(source.text)
+        self._roles = Roles(source.text, source.protected)
+
+    def objection(self, text: str, paraphrase: bool) -> str | None:
+        said = words(english.spell_out(text))
+        if any(times > max(1, self._repeats[run]) for run, times in _repeats(said).items()):
+            return "stuttered"
+        if not paraphrase:
+            return None
+        if self._question and not english.is_question(text):
+            return "turned a question into a statement"
+        if not self._in_english:
+            return None
+        if not self._question and "?" in text and self._words[0] in _STATING:
+            return "turned a statement into a question"
+        if self._flips(said):
+            return "flipped a negation"
+        if self._opposes(said):
+            return "said the opposite"
+        if self._roles.are_swapped_in(text):
+            return "swapped roles"
+        return "dropped or invented content" if self._changes_a_fact({*said}) else None
+
+    def _flips(self, said: list[str]) -> bool:
+        before, after, asked = map(_negations, (self._words, said, self._asked_for))
+        return not before <= after <= before + asked
+
+    def _opposes(self, said: list[str]) -> bool:
+        before, after = {*self._stems}, {stem(word) for word in said}
+        lost, added = before - after, after - before - self._allowed
+        changed = {*self._words} ^ {*said}
+        if any(
+            p + word in changed
+            for word in changed
+            if len(word) > 3
+            for p in english.NEGATING_PREFIXES
+        ):
+            return True
+        sets = (pair for own in lost for pair in english.OPPOSITES.get(own, ()))
+        return any(opposed & added and not alike & after for alike, opposed in sets)
+
+    def _changes_a_fact(self, said: set[str]) -> bool:
+        before = {*self._words}
+        if (before ^ said) & english.NUMBERS - {*self._asked_for}:
+            return True
+        if "if" in before and not said & english.CONDITIONS:
+            return True
+        asking = english.ASKING.items() if self._question else ()
+        return any(word in before and not others & said for word, others in asking)
+
+
+def _negations(said: list[str]) -> int:
+    return sum(word in english.NEGATIONS for word in said if word != "nor")
+
+
+def _repeats(said: list[str]) -> Counter[str]:
+    """How often each content word and each pair of words comes. A doubled word counts twice."""
+    said = [word for word in said if not word.isdigit()]
+    counts = Counter(word for word in said if weight(word) == 1)
+    for first, second in itertools.pairwise(said):
+        if first == second:
+            counts[f"{first} {second}"] += 2
+        elif weight(first) or weight(second):
+            counts[f"{first} {second}"] += 1
+    return counts

@@ -1,0 +1,99 @@
+"""What a model's vocabulary tells about words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from otherwords.search.edits import Spelling
+from otherwords.search.stepper import NO_TOKEN
+from otherwords.text.english import bases, stem, weight
+from otherwords.text.tokenizer import END, SPACE, UNKNOWN, Tokenizer
+
+_ENGLISH = ("the", "to", "of", "and", "you", "is", "with", "what")
+_EARLY = 0.1  # the share of a vocabulary within which its language's commonest words fall
+_PREFIXES = ("un", "re", "in", "im", "dis", "mis", "non", "pre", "over", "under", "out")
+
+
+class Lexicon:
+    def __init__(self, tokenizer: Tokenizer, planned: Mapping[str, int]) -> None:
+        self.tokenizer = tokenizer
+        self.planned = {word: place for place, word in enumerate(planned)}
+        self._whole = {p[1:]: i for i, p in enumerate(tokenizer.pieces) if p.startswith(SPACE)}
+        early = max(500, _EARLY * tokenizer.size)
+        self.english = all(self._whole.get(word, early) < early for word in _ENGLISH)
+        self.forms, self.pieces = map(lru_cache(1 << 14), (self._forms, self._pieces))
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for word in self._whole:
+            index[word[:3].casefold()].append(word)
+        return index
+
+    @cached_property
+    def spelling(self) -> Spelling:
+        pieces, placeholders = self.tokenizer.pieces, {*self.tokenizer.placeholders}
+        first: dict[str, int] = {}
+        words = [
+            first.setdefault(word, token)
+            if word[:1].isalnum() or token in placeholders
+            else NO_TOKEN
+            for token, word in enumerate(piece.lstrip(SPACE).casefold() for piece in pieces)
+        ]
+        spaced = [piece[0] == SPACE for piece in pieces]
+        return Spelling(np.array([*words, len(pieces)]), np.array([*spaced, True]))
+
+    def _relatives(self, word: str) -> list[str]:
+        """The words of one token that are forms of `word`, in any case."""
+        own = stem(word)
+        return [other for other in self._by_start.get(word[:3], ()) if stem(other.lower()) == own]
+
+    def word(self, token: int) -> str:
+        return self.tokenizer.pieces[token].lstrip(SPACE).casefold()
+
+    def is_token(self, text: str) -> bool:
+        return text in self._whole
+
+    def is_common(self, word: str) -> bool:
+        """Whether a case-folded word is an ordinary one, and no name."""
+        if weight(word) < 1:
+            return True
+        last = self.tokenizer.size  # vocabularies list commoner tokens first
+        if self._whole.get(word, last) < self._whole.get(word.capitalize(), last):
+            return True
+        roots = {root for base in bases(word) for root in bases(base) if root in self._whole}
+        if any(len(other) > 3 and other.islower() for other in (*roots, *self._relatives(word))):
+            return True
+        rests = (word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))
+        return any(len(rest) > 3 and self._relatives(rest) for rest in rests)
+
+    def spellings(self, phrase: str) -> list[list[int]]:
+        """The tokens of a phrase as typed, in lower case, and at the start of a sentence."""
+        cases = dict.fromkeys([phrase, phrase.lower(), phrase[:1].upper() + phrase[1:]])
+        found = (self.tokenizer.encode(case) for case in cases)
+        return [
+            [token for token in encoded.ids if token != END]
+            for encoded in found
+            if not encoded.spans and UNKNOWN not in encoded.ids
+        ]
+
+    def telling(self, tokens: list[int]) -> int:
+        """The token that best tells a word from others."""
+        return max(tokens, key=lambda token: len(self.word(token)))
+
+    def tokens_of(self, words: Iterable[str]) -> list[int]:
+        """Of those that are one token, in lower case or capitalised."""
+        cases = (case for word in sorted(words) for case in (word, word.capitalize()))
+        return [self._whole[case] for case in cases if case in self._whole]
+
+    def _pieces(self, word: str) -> tuple[int, ...]:
+        """All the tokens that the forms of a case-folded word may need."""
+        return *self.forms(word), *(token for own in self.spellings(word) for token in own)
+
+    def _forms(self, word: str) -> tuple[int, ...]:
+        """Tokens that show that a case-folded word is being said, in some form."""
+        tokens = [self.telling(own) for own in self.spellings(word) if own]
+        tokens += [self._whole[other] for other in self._relatives(word)]
+        return tuple(dict.fromkeys(tokens))

@@ -1,0 +1,135 @@
+"""One input as the model is shown it: what is protected, what is hidden, and its tokens."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from otherwords.rewriting.lexicon import Lexicon
+from otherwords.rewriting.steering import Steering, fold
+from otherwords.text.spans import Span, find_spans, merged, phrase_pattern
+from otherwords.text.tokenizer import END, SPACE, UNKNOWN
+from otherwords.text.words import STOP_WORDS, words
+
+_LONGEST_TOKEN = 100  # characters; spares tokenising a line that is far too long
+_FIRST_MASK = 0xF0000  # private use, so no vocabulary spells it, and it gets a placeholder
+_LEAST_JUDGED = 3  # words, for telling a language
+_LEAST_FAMILIAR = 0.45
+
+
+class Refusal(Exception):
+    """An input that the model should not see. The message is the result's note."""
+
+
+class Word(NamedTuple):
+    text: str  # case-folded
+    places: range  # among the source's tokens
+
+
+class Source:
+    def __init__(
+        self,
+        text: str,
+        lexicon: Lexicon,
+        steering: Steering,
+        limit: int,
+        protect: bool,
+        fixed: Sequence[Span] = (),
+    ) -> None:
+        """`fixed` spans are kept whatever else is asked, as a document's links are."""
+        self.text, self._lexicon, self._tokenizer = text, lexicon, lexicon.tokenizer
+        if not text.strip():
+            raise Refusal("The input is empty.")
+        too_long = Refusal(
+            f"Not rewritten: at {len(text.split()):,} words, the input is over the model's limit "
+            f"of {limit} tokens. Give one sentence a line, or rewrite it as a document."
+        )
+        if len(text) > limit * _LONGEST_TOKEN:
+            raise too_long
+        spans = self._spans(steering, protect, fixed)
+        self.protected = {text[start:end]: 0 for start, end in spans}
+        self.protected |= {span: len(phrase_pattern(span).findall(text)) for span in self.protected}
+        self._masks: dict[int, str] = {}
+        shown = self._hide(spans)
+        self.encoded = self._tokenizer.encode(shown)
+        if len(self.encoded.ids) > limit:
+            raise too_long
+        self._check(shown, spans)
+        self.required = [self._run(phrase) for phrase in steering.absent(text)]
+
+    def _spans(self, steering: Steering, protect: bool, fixed: Sequence[Span]) -> list[Span]:
+        text, lexicon = self.text, self._lexicon
+        found = find_spans(text, lexicon.is_common if lexicon.english else None) if protect else []
+        # To avoid a name is to ask for it to go.
+        spans = [
+            s for s in found if fold(steering.avoided_in(own := text[slice(*s)]) or "") != fold(own)
+        ]
+        patterns = *steering.keep, *steering.present(text)
+        spans += [Span(*match.span()) for pattern in patterns for match in pattern.finditer(text)]
+        spans = merged([*spans, *fixed])
+        for span in (text[start:end] for start, end in spans):
+            if word := steering.avoided_in(span):
+                raise Refusal(f"Not rewritten: {span} must stay, and {word} is to be avoided.")
+        return spans
+
+    def _hide(self, spans: Sequence[Span]) -> str:
+        """The text with a mask for each span of several tokens, while placeholders last."""
+        text, tokenizer = self.text, self._tokenizer
+        hidden = [span for span in self.protected if not self._lexicon.is_token(span)]
+        codes = (code for code in itertools.count(_FIRST_MASK) if chr(code) not in text)
+        room = len(tokenizer.placeholders)
+        if len(hidden) > room // 2:
+            room -= len(tokenizer.encode(text).spans)
+        self._masks = dict(zip(codes, hidden[:room], strict=False))
+        marks = {span: chr(code) for code, span in self._masks.items()}
+        for start, end in reversed(spans):
+            text = text[:start] + marks.get(text[start:end], text[start:end]) + text[end:]
+        return text
+
+    def _check(self, shown: str, spans: Sequence[Span]) -> None:
+        ids, tokenizer = self.encoded.ids, self._tokenizer
+        if UNKNOWN in ids:
+            raise Refusal("Not rewritten: too many of its words have characters the model lacks.")
+        if not words(tokenizer.decode(ids, dict.fromkeys(self.encoded.spans, "?"))):
+            raise Refusal("Not rewritten: the input has no word that the model could change.")
+        if self._lexicon.english and not tokenizer.whole_words and self._is_foreign(shown):
+            raise Refusal("Not rewritten: the model knows English, and this seems not to be.")
+
+    def _is_foreign(self, shown: str) -> bool:
+        own = [word for word in words(shown) if word.isalpha() and len(word) > 2]
+        familiar = sum(map(self._lexicon.is_common, own))
+        grammar = sum(word in STOP_WORDS for word in own)
+        return len(own) >= _LEAST_JUDGED and familiar + grammar < _LEAST_FAMILIAR * len(own)
+
+    def _run(self, phrase: str) -> list[int]:
+        """A required phrase's tokens. What the model cannot spell takes a spare placeholder."""
+        tokenizer, spans = self._tokenizer, self.encoded.spans
+        spare = [token for token in tokenizer.placeholders if token not in spans]
+        unspelt = [s for s in tokenizer.encode(phrase).spans.values() if s not in spans.values()]
+        spans.update(zip(spare, unspelt, strict=False))
+        tokens = tokenizer.encode_target(phrase, self.encoded)[:-1]
+        if UNKNOWN in tokens:
+            raise Refusal(f"Not rewritten: the model cannot write {phrase}.")
+        return tokens
+
+    def placeholders(self) -> Counter[int]:
+        """How often each must come in a rewrite that drops nothing."""
+        said = itertools.chain(self.encoded.ids, *self.required)
+        return Counter(t for t in said if t in self.encoded.spans and t < self._tokenizer.size)
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        text = self._tokenizer.decode(tokens, self.encoded.spans).translate(self._masks)
+        for span in self.protected if self._tokenizer.lowercase else ():
+            text = phrase_pattern(span, re.IGNORECASE).sub(span.replace("\\", r"\\"), text)
+        return text
+
+    def words(self) -> Iterator[Word]:
+        """The runs of letters and digits among the tokens, with hidden spans left out."""
+        ids, pieces, start = self.encoded.ids, self._tokenizer.pieces, 0
+        shown = ["?" if t == END or t in self.encoded.spans else pieces[t] for t in ids]
+        for end, piece in enumerate(shown):
+            if piece.startswith(SPACE) or not piece.isalnum():
+                if word := "".join(shown[start:end]).lstrip(SPACE):
+                    yield Word(word.casefold(), range(start, end))
+                start = end if piece.lstrip(SPACE).isalnum() or piece == SPACE else end + 1

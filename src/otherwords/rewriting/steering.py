@@ -1,0 +1,75 @@
+"""What a user asks of every candidate's words, checked on the final text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from otherwords.errors import InputError
+from otherwords.rewriting.lexicon import Lexicon
+from otherwords.rewriting.options import Options
+from otherwords.search.engine import BagEdit
+from otherwords.search.job import Debt
+from otherwords.text.english import stem
+from otherwords.text.spans import phrase_pattern
+from otherwords.text.words import content_words, words
+
+_IN_BAG = 3.0  # the score of a word that the planner is sure of
+_PREFERRED = 5.0  # what a preferred word is worth, in log-probability
+
+
+def fold(text: str) -> str:
+    """Equal for the spellings that a reader takes for the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
+def _patterns(phrases: Sequence[str]) -> dict[str, re.Pattern[str]]:
+    return {phrase: phrase_pattern(fold(phrase)) for phrase in phrases}
+
+
+class Steering:
+    def __init__(self, options: Options, lexicon: Lexicon) -> None:
+        self.keep = [phrase_pattern(span) for span in options.keep]
+        self._required, self._avoided = _patterns(options.require), _patterns(options.avoid)
+        wanted = [*options.require, *options.prefer, *(options.bag or ())]
+        for phrase in (*options.keep, *wanted):
+            if word := self.avoided_in(phrase):
+                raise InputError(f"{phrase!r} is asked for, but {word!r} is avoided. Drop one.")
+        self.allowed = {stem(word) for phrase in wanted for word in words(phrase)}
+        self.allowed_text = " ".join(wanted)
+        self.avoided_stems = {stem(word) for phrase in options.avoid for word in words(phrase)}
+        self.avoided_runs = [run for phrase in options.avoid for run in lexicon.spellings(phrase)]
+        preferred = [word for phrase in options.prefer for word in words(phrase)]
+        self.debts = [Debt(lexicon.forms(word), _PREFERRED) for word in preferred]
+        self.extra = [t for word in preferred for run in lexicon.spellings(word) for t in run]
+        self.preferred = set(map(stem, preferred))
+        if unsayable := [p for p in options.prefer if not (words(p) and lexicon.spellings(p))]:
+            raise InputError(f"The model cannot write {unsayable[0]!r}. Require it instead.")
+        self.bag = self._bag(options, lexicon, wanted)
+
+    @staticmethod
+    def _bag(options: Options, lexicon: Lexicon, wanted: Sequence[str]) -> BagEdit | None:
+        planned = lexicon.planned
+        if options.bag is not None and not planned:
+            raise InputError("This model has no bag to replace. Use prefer or require.")
+        if unknown := [word for word in options.bag or () if word.casefold() not in planned]:
+            raise InputError(f"A bag of this model cannot hold {unknown[0]!r}. Prefer it instead.")
+        said = content_words(" ".join(wanted))
+        floors = {planned[word]: _IN_BAG for word in said if word in planned}
+        return BagEdit(floors, share=float(options.bag is None)) if planned else None
+
+    def avoided_in(self, text: str) -> str | None:
+        folded = fold(text) if self._avoided else ""
+        return next((word for word, found in self._avoided.items() if found.search(folded)), None)
+
+    def missing(self, text: str) -> list[str]:
+        """The required phrases that `text` lacks."""
+        folded = fold(text) if self._required else ""
+        return [phrase for phrase, found in self._required.items() if not found.search(folded)]
+
+    def present(self, text: str) -> list[re.Pattern[str]]:
+        """Patterns for the required phrases that `text` has, to keep them as they stand."""
+        patterns = (phrase_pattern(phrase, re.IGNORECASE) for phrase in self._required)
+        return [pattern for pattern in patterns if pattern.search(text)]
+
+    def absent(self, text: str) -> list[str]:
+        return [p for p in self._required if not phrase_pattern(p, re.IGNORECASE).search(text)]

@@ -1,0 +1,137 @@
+"""What the guards know of English. All of it is about case-folded words."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from otherwords.text.words import STOP_WORDS
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+NEGATIONS = _set(
+    "no not never none nobody nothing nowhere neither nor without hardly barely scarcely rarely "
+    "seldom unable"
+)
+NUMBERS = _set(
+    "zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
+    "hundred thousand million billion trillion half twice dozen second third fourth fifth sixth "
+    "seventh eighth ninth tenth"
+)
+# Content words that a paraphrase often adds or drops without saying anything else.
+LIGHT_WORDS = _set(
+    "able actually ahead around away back come currently down ever get gets getting give go goes "
+    "going gone got hello help hey hi kind know let like little look looking lot lots made make "
+    "much need now oh okay one out own possible pretty put quite really right see something sort "
+    "sure take tell thing things uh um up very want way well wish wonder yeah yes yet"
+)
+PERSONS = [
+    _set(forms)
+    for forms in (
+        "i me my mine myself",
+        "we us our ours ourselves",
+        "you your yours yourself yourselves",
+        "he him his himself",
+        "she her hers herself",
+        "they them their theirs themselves",
+    )
+]
+CONDITIONS = _set("if unless whether when whenever provided suppose case should once")
+NEGATED_VERBS = _set(
+    "cannot don doesn didn isn aren wasn weren hasn haven hadn couldn wouldn shouldn"
+)
+NEGATING_PREFIXES = "un", "in", "im", "dis", "non", "de"
+# A word for what a question asks, and the others that can ask the same.
+ASKING = {
+    "why": _set("why reason reasons cause causes caused come purpose"),
+    "when": _set("when time date day year soon long"),
+    "where": _set("where location located place address find whereabouts"),
+    "who": _set("who whom whose person name"),
+}
+# Sets of words that cannot stand for each other, divided by bars.
+_OPPOSED = """
+    he him his himself man boy father husband son brother | she her hers herself woman girl mother
+    wife daughter sister; few fewer less least little | many more most much lot lots; before earlier
+    early previous last yesterday | after later late next tomorrow | today; first | last;
+    all every always everyone | some sometimes someone; up above over top | down below under bottom;
+    high higher highest | low lower lowest; big bigger large larger | small smaller;
+    good better best | bad worse worst; increase raise rise grow gain | decrease reduce lower fall;
+    start begin open enable unlock activate | stop end finish close disable lock deactivate;
+    add | remove delete; buy bought | sell sold; win won | lose lost; send sent | receive; old | new
+    young; left | right; north | south | east | west; true correct | false wrong; easy | hard
+    difficult; hot warm | cold cool; cheap | expensive; fast quick | slow; long | short; love like |
+    hate; accept | reject decline; remember | forget forgot; deposit | withdraw; lend | borrow;
+    inside | outside; maximum | minimum; morning | afternoon | evening night; day | week | month |
+    year; hour | minute; arrive | depart; same | different; credit | debit; on | off
+"""
+
+_SUFFIX = re.compile(r"(?<=\w{3})(ie[sd]|ing|e[sd]|ly|(?<!s)s|[ey])$")
+_ENDINGS = (
+    dict.fromkeys(("s", "es", "ly", "ness", "ment"), ("",))
+    | dict.fromkeys(("ed", "ing", "er", "est"), ("", "e"))
+    | dict.fromkeys(("ies", "ied", "ier", "iest", "ily"), ("y",))
+)
+_DOUBLED = re.compile(r"(\w)\1$")
+_AUXILIARIES = "am|is|are|was|were|do|does|did|can|could|will|would|shall|should|may|has|have"
+_SUBJECTS = "i|you|u|he|she|it|we|they|there|this|that|my|your|the|any|anyone"
+_QUESTION = re.compile(
+    rf"\W*(?:(?:what|which|who|whose|where|why|how)(?:s\b|\b(?! (?:a|an|i|you|we|they)\b))"
+    rf"|when (?:{_AUXILIARIES})\b|(?:{_AUXILIARIES})(?:n't)? (?:{_SUBJECTS})\b)",
+    re.IGNORECASE,
+)
+_CLOSING = " \"'”’)"
+_CONTRACTED = re.compile(
+    r"\b(?:(?:can|won|shan|ain)['’]t|cant|wont|cannot"
+    r"|(do|does|did|is|are|was|were|has|have|had|could|would|should|must|need)n['’]?t)\b",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(1 << 16)
+def stem(word: str) -> str:
+    """Equal for most forms of a word."""
+    return _DOUBLED.sub(r"\1", _SUFFIX.sub("", _SUFFIX.sub("", word)))[:6]
+
+
+def _opposites() -> dict[str, list[tuple[frozenset[str], frozenset[str]]]]:
+    found = defaultdict(list)
+    for group in _OPPOSED.split(";"):
+        sides = [frozenset(map(stem, side.split())) for side in group.split("|")]
+        for side in sides:
+            for own in side:
+                found[own].append((side, frozenset().union(*sides) - side))
+    return dict(found)
+
+
+OPPOSITES = _opposites()  # for a stem, each of its sets with the stems opposed to that
+
+
+def bases(word: str) -> set[str]:
+    """The word, and those that it could be a regular form of."""
+    found = {word}
+    for suffix, endings in _ENDINGS.items():
+        if word.endswith(suffix) and len(root := word.removesuffix(suffix)) > 1:
+            found |= {root + ending for ending in endings} | {_DOUBLED.sub(r"\1", root)}
+    return found
+
+
+def spell_out(text: str) -> str:
+    """With `not` as a word of its own."""
+    return _CONTRACTED.sub(lambda found: f"{found[1] or 'can'} not", text)
+
+
+def weight(word: str) -> float:
+    """How much of a sentence's content the word carries, from 0 to 1."""
+    if word in STOP_WORDS or word in NEGATIONS:
+        return 0.0
+    return 0.3 if word in LIGHT_WORDS else 1.0
+
+
+def is_question(text: str) -> bool:
+    """By its mark, or where it ends in none, by its first words."""
+    if "?" in text:
+        return True
+    return not text.rstrip(_CLOSING).endswith((".", "!")) and bool(_QUESTION.match(text))

@@ -1,0 +1,99 @@
+"""Finds what a rewrite must carry across exactly: names, numbers, addresses, code and symbols."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from otherwords.text.words import STOP_WORDS
+
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"
+)
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_UNIT = r"(?:thousand|[mb]illion|trillion|percent|[ap]\.m\.|[apAP][mM]|[kmc]?[gml]|[KMGT]B|%|[€£$])"
+# Spans that may hold spaces.
+_PHRASE = re.compile(
+    r"(`+)(?!`).+?(?<!`)\1(?!`)"
+    r"|\$?\{+[^{}]*\}+"
+    r"|</?[A-Za-z][^<>]*>"
+    rf"|\b(?:{_MONTH}\.? {_DAY}(?:,? \d{{4}})?|(?:{_DAY} )?{_MONTH} \d{{4}}|{_DAY} {_MONTH})"
+    r"\b(?![:.,]\d)"
+    rf"|(?<![^\s(])[$€£]?\d[\d.,:]* {_UNIT}(?![\w-])"
+    r"|(?<![^\s(])\+?\(?\d+\)?(?: \d{3,}(?:-\d+)?)+\b(?![.,]\d)"
+)
+_CHUNK = re.compile(
+    r"""(?<!\S)[("'“‘«¿¡]*((?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|Prof|St)\.|\S+?)"""
+    r"""(?:['’]s)?[)"'”’».,;:!?…]*(?!\S)"""
+)
+_TECHNICAL = re.compile(r"\d|[_/\\+#@=&%~^|<>*\[\]]|\w[.:]\w\w|^--?[a-z]")
+_ME = re.compile(r"I(?:['’]\w+)?")
+_SENTENCE_END = re.compile(r"""(?:^|[.!?:]["'”’)]*\s|["“(])[\s"'“‘(]*$""")
+_LEAST_HEADLINE = 3  # words
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+def phrase_pattern(phrase: str, flags: int = 0) -> re.Pattern[str]:
+    """Matches the phrase, but not within a longer word."""
+    before, after = (bool(re.match(r"[^\W\u2e80-\U0003134f]", phrase[i])) for i in (0, -1))
+    return re.compile(r"(?<!\w)" * before + re.escape(phrase) + r"(?!\w)" * after, flags)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with overlapping ones joined."""
+    result: list[Span] = []
+    for span in sorted(spans):
+        if result and span.start < result[-1].end:
+            result[-1] = Span(result[-1].start, max(span.end, result[-1].end))
+        else:
+            result.append(span)
+    return result
+
+
+def find_spans(text: str, is_common: Callable[[str], bool] | None) -> list[Span]:
+    """`is_common` tells an ordinary lower-case word. Without it, capitals do not make a name."""
+    chunks = list(_CHUNK.finditer(text))
+    words = [chunk[1] for chunk in chunks if chunk[1].isalpha()]
+    headline = len(words) >= _LEAST_HEADLINE and not any(word.islower() for word in words)
+    spans = [Span(*found.span()) for found in _PHRASE.finditer(text)]
+    for chunk in chunks:
+        core = chunk[1]
+        ordinary = headline and is_common and (core.isupper() and is_common(core.lower()))
+        if _is_symbolic(core) or (any(map(str.isupper, core[1:])) and not ordinary):
+            unclosed = core.count("(") > core.count(")") and text[chunk.end(1) :].startswith(")")
+            spans.append(Span(chunk.start(1), chunk.end(1) + unclosed))
+    if is_common:
+        spans += _names(text, chunks, is_common, headline)
+    return merged(spans)
+
+
+def _is_symbolic(core: str) -> bool:
+    if core.isalpha():
+        return False
+    return bool(_TECHNICAL.search(core)) or any(unicodedata.category(c)[0] == "S" for c in core)
+
+
+def _names(
+    text: str, chunks: list[re.Match[str]], is_common: Callable[[str], bool], headline: bool
+) -> Iterator[Span]:
+    """Runs of capitalised words. Where any word would have a capital, only uncommon ones count."""
+    run: Span | None = None
+    for chunk in chunks:
+        core, (start, end) = chunk[1], chunk.span(1)
+        if not core[0].isupper() or _ME.fullmatch(core):
+            continue
+        joins = run is not None and text[run.end : start] == " "
+        if headline or (not joins and _SENTENCE_END.search(text, 0, start)):
+            word = re.split("['’-]", core.lower())[0]
+            if word in STOP_WORDS or is_common(word):
+                continue
+        if run and not joins:
+            yield run
+        run = Span(run.start if run and joins else start, end)
+    if run:
+        yield run

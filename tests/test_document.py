@@ -1,0 +1,69 @@
+"""Finding a document's sentences, and putting rewrites back."""
+
+import pytest
+from markdown_it import MarkdownIt
+
+from otherwords.rewriting.document import laid_out, sentences
+
+DOCUMENT = """---
+title: Do not touch this.
+---
+# A heading stays. Really.
+
+One sentence is here. Another
+runs over two lines. Ask Dr. Lee first.
+
+- [ ] Run `make. Then stop` now.
+  1. See [the guide. Part two](https://example.com/a_(b)) for more.
+
+> Quoted text goes
+> on here.\\
+> After a hard break.
+
+    indented code stays.
+
+```
+fenced code stays.
+```
+
+| A table. | Stays |
+| --- | --- |
+| It does. | Too |
+
+[guide]: https://example.com
+"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_only_prose_is_found_and_it_goes_back_as_it_was(ending):
+    document = DOCUMENT.replace("\n", ending)
+    found = list(sentences(document))
+    assert [(sentence.line, sentence.text) for sentence in found] == [
+        (6, "One sentence is here."),
+        (6, "Another runs over two lines."),
+        (7, "Ask Dr. Lee first."),
+        (9, "Run `make. Then stop` now."),
+        (10, "See [the guide. Part two](https://example.com/a_(b)) for more."),
+        (12, "Quoted text goes on here."),
+        (14, "After a hard break."),
+    ]
+    for sentence in found:
+        assert laid_out(sentence, sentence.text) == document[slice(*sentence.place)]
+
+
+@pytest.mark.parametrize(
+    ("document", "text", "expected"),
+    [
+        ("> It goes\n> on here.", "It just continues here.", "It just\n> continues here."),
+        ("We got\nonly 3.", "We got 3. No more.", "We got 3.\nNo more."),
+        ("They were 3.", "3. They were.", None),
+        ("Use **this one** now.", "Now use** this one**.", None),
+        ("Go\nnow.", "Go!", None),
+    ],
+)
+def test_a_rewrite_keeps_the_layout_or_is_refused(document, text, expected):
+    assert laid_out(next(sentences(document)), text) == expected
+    if expected:
+        prefix = document[: next(sentences(document)).place.start]
+        kinds = [[t.type for t in MarkdownIt().parse(d)] for d in (document, prefix + expected)]
+        assert kinds[0] == kinds[1]

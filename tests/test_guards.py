@@ -1,0 +1,88 @@
+"""Which candidates are turned down. They are offered by hand, so no model has a say."""
+
+import numpy as np
+import pytest
+
+from otherwords.rewriting.draft import Brief, Draft
+from otherwords.rewriting.lexicon import Lexicon
+from otherwords.rewriting.options import Options
+from otherwords.rewriting.steering import Steering
+from otherwords.search.engine import Plan
+from otherwords.search.hypothesis import Hypothesis
+from otherwords.text.vocabulary import word_tokenizer
+
+SPAN, CONTENT, ROLES = "protected span", "dropped or invented", "swapped roles"
+CASES = [
+    ("Pay $5 by 10:30.", "By 10:30, pay $5.", None),
+    ("Pay $5 by 10:30.", "Pay $5 by then.", SPAN),
+    ("Book 2 rooms for 2 nights.", "Book rooms for 2 nights.", SPAN),
+    ("Tell IT about it.", "Do tell it about it.", SPAN),
+    ("I need 5 chairs.", "I need 5.5 chairs.", SPAN),
+    ("I need chairs.", "I need 3 chairs.", "made up a number"),
+    ("I can come today.", "I can't come today.", "flipped a negation"),
+    ("i dont like it", "I like it.", "flipped a negation"),
+    ("I haven't got any money.", "I have no money.", None),
+    ("Very few firms won this.", "Many firms won this.", "said the opposite"),
+    ("Please turn the lights on.", "Turn the lights off.", "said the opposite"),
+    ("Tell him the news.", "Tell her the news.", "said the opposite"),
+    ("Fly from Oslo to Rome.", "Fly from Rome to Oslo.", ROLES),
+    ("Fly from Oslo to Rome.", "Fly to Rome from Oslo.", None),
+    ("Move cash from savings.", "Move the cash to savings.", ROLES),
+    ("The dog bit the man.", "The man bit the dog.", ROLES),
+    ("Cats and dogs sleep.", "Dogs and cats sleep.", None),
+    ("Update to v3 and pay $9 now.", "Update to $9 and pay v3 now.", ROLES),
+    ("I want the red car.", "I want the the red car.", "stuttered"),
+    ("I want the red car.", "I want the red car and the red car.", "stuttered"),
+    ("It is very very cold.", "It's very very cold.", None),
+    ("is there any traffic right now", "There is traffic right now.", "into a statement"),
+    ("is there any traffic right now", "Is there traffic right now?", None),
+    ("The shop is open.", "Is the shop open?", "into a question"),
+    ("Which book is best and why?", "Which is the best book?", CONTENT),
+    ("I have three cats.", "I've got cats.", CONTENT),
+    ("The old bridge fell in the winter storm.", "The bridge fell.", CONTENT),
+    ("The bridge fell.", "The old bridge fell in the winter storm.", CONTENT),
+    ("How do I improve my writing?", "How do you improve your writing?", "who is meant"),
+]
+NEIGHBOURS = {"buy": "purchase", "big": "large", "car": "vehicle"}
+TEXTS = ["the to of and you is with what"] * 99 + [" ".join(f"{a} {b}" for a, b, _ in CASES)]
+TEXTS += [TEXTS[-1].lower(), "buy a big car purchase large vehicle eat warm soup"]
+TOKENIZER = word_tokenizer([*TEXTS, "I want to."], 10_000, 1, lowercase=False)
+
+
+def verdict(source, text, paraphrase=True, **options):
+    """None if the text becomes a candidate, and otherwise the note."""
+    lexicon, checked = Lexicon(TOKENIZER, {}), Options(**options)
+    draft = Draft(source, Brief(lexicon, 64, paraphrase, checked, Steering(checked, lexicon)))
+    near = [NEIGHBOURS.get(lexicon.word(token), "the") for token in draft.tokens]
+    near = np.array([TOKENIZER.encode(word).ids[:1] for word in near])
+    draft.job(Plan(near[0], near[0], near, np.ones(near.shape)))
+    draft.offer(Hypothesis(tuple(TOKENIZER.encode(text).ids[:-1]), -1.0, -1.0, True))
+    result = draft.result(1)
+    return None if [c.text for c in result.candidates] == [text] else result.notes[0]
+
+
+@pytest.mark.parametrize(("source", "text", "reason"), CASES)
+def test_verdicts(source, text, reason):
+    note = verdict(source, text)
+    assert note is None if reason is None else reason in note
+
+
+@pytest.mark.parametrize(("source", "text", "reason"), CASES)
+def test_they_can_be_switched_off_and_follow_the_task(source, text, reason):
+    assert verdict(source, text, guards=False, protect=False) is None
+    assert (verdict(source, text, paraphrase=False) is None) == (reason != "stuttered")
+
+
+def test_a_neighbour_stands_for_its_word_and_a_stranger_does_not():
+    source, stranger = "I want to buy a big car.", "I want to eat a warm soup."
+    assert verdict(source, "I want to purchase a large vehicle.") is None
+    assert CONTENT in verdict(source, stranger)
+    assert verdict(source, stranger, prefer=["eat"], require=["warm soup"]) is None
+
+
+def test_steering_holds_without_the_guards():
+    source, text, off = "I want a big car.", "I want a large car.", {"guards": False}
+    assert SPAN in verdict(source, text, keep=["big car"], **off)
+    assert "required phrase" in verdict(source, text, require=["vehicle"], **off)
+    assert "avoided word" in verdict(source, text, avoid=["LARGE"], **off)
+    assert verdict(source, text, avoid=["arge", "big"], require=["large car"], **off) is None
