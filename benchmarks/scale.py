@@ -7,10 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.machine import describe, run_command
+from otherwords.bundle import Bundle
+from otherwords.text.tokenizer import SPACE
 
 
-def _write_pairs(path: Path, rows: int) -> None:
-    rng, words = random.Random(rows), [f"word{i}" for i in range(20_000)]
+def _write_pairs(path: Path, rows: int, words: list[str]) -> None:
+    rng = random.Random(rows)
     with path.open("w") as file:
         for _ in range(rows):
             print(*(" ".join(rng.choices(words, k=11)) + "?" for _ in "ab"), sep="\t", file=file)
@@ -21,11 +23,14 @@ def main() -> None:
     parser.add_argument("--model", help="also analyse this model")
     args = parser.parse_args()
     print(describe("numpy"))
+    # Words that the model knows, or all its vectors would be alike.
+    pieces = Bundle.find(args.model).tokenizer().pieces
+    words = [piece[1:] for piece in pieces if piece.startswith(SPACE) and piece[1:].isalpha()]
     with TemporaryDirectory() as name:
         folder = Path(name)
-        _write_pairs(folder / "test.tsv", 5000)
+        _write_pairs(folder / "test.tsv", 5000, words)
         for rows in (1_500_000, 150_000):
-            _write_pairs(folder / "train.tsv", rows)
+            _write_pairs(folder / "train.tsv", rows, words)
             seconds, peak = run_command(["data", "check", folder])
             print(f"data check, {rows:,} pairs: {seconds:.1f} s, {peak:.0f} MB")
         if args.model:

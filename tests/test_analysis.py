@@ -56,3 +56,9 @@ def test_the_command_compares_models(cli, trained, questions, tmp_path):
     assert (attention["space"], attention["attention_kl"] > 0) == ("attention contexts", True)
     assert plain["explained_variance"][-1] == pytest.approx(1)
     assert imread(tmp_path / "analysis.png").std() > 0
+
+
+def test_a_space_that_is_one_point_gets_a_note(cli, trained, tmp_path):
+    (tmp_path / "in.txt").write_text("".join(f"unknown{i} word{i}\n" for i in range(40)))
+    ran = cli("analyze", trained("variational"), "--data", tmp_path / "in.txt", "--out", tmp_path)
+    assert (ran.status, "No neighbourhood" in ran.err) == (0, True)

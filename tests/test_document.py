@@ -51,14 +51,39 @@ def test_only_prose_is_found_and_it_goes_back_as_it_was(ending):
         assert laid_out(sentence, sentence.text) == document[slice(*sentence.place)]
 
 
+A, B = "You can do it now.", "I want a new phone."
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        f"> [!TIP]\n> {A} {B}",
+        f"{A}[^1] {B}",
+        f"{A}<br>\n{B}",
+        "{{< note >}}\n" + f"{A} <!-- a > b. Not this one here. --> {B}",
+        f"[^1]: {A}\n[^2]: {B}",
+        f"Dear John,\n{A} {B}\nBest regards,\nAnna",
+        f"Note: {A}\nStatus: {B}",
+        f"!!! note\n    {A}\n\n:::tip\n{B}\n:::",
+        f"• {A}\na) {B}",
+        f"- Linux\n- {A}\n- ripe apples\n- {B}",
+        f"\ufeff---\ntitle: How do I do it\n---\n{A} Edit ./a.txt now. Call me. {B}",
+    ],
+)
+def test_labels_asides_and_fragments_are_no_part_of_a_sentence(document):
+    assert [document[slice(*sentence.place)] for sentence in sentences(document)] == [A, B]
+
+
 @pytest.mark.parametrize(
     ("document", "text", "expected"),
     [
         ("> It goes\n> on here.", "It just continues here.", "It just\n> continues here."),
-        ("We got\nonly 3.", "We got 3. No more.", "We got 3.\nNo more."),
-        ("They were 3.", "3. They were.", None),
+        ("We got\nonly 3 here.", "We got 3. No more.", "We got 3.\nNo more."),
+        ("To start, run this:", "Run this to start.", "Run this to start:"),
+        ("- it has no mark", "There is no mark.", "There is no mark"),
+        ("They were just 3.", "3. They were.", None),
         ("Use **this one** now.", "Now use** this one**.", None),
-        ("Go\nnow.", "Go!", None),
+        ("Go there\nright now.", "Go!", None),
     ],
 )
 def test_a_rewrite_keeps_the_layout_or_is_refused(document, text, expected):

@@ -37,6 +37,12 @@ CASES = [
     ("is there any traffic right now", "There is traffic right now.", "into a statement"),
     ("is there any traffic right now", "Is there traffic right now?", None),
     ("The shop is open.", "Is the shop open?", "into a question"),
+    ("You should stop it.", "Should you stop it?", "into a question"),
+    ("Tell me the time.", "Can you tell me the time?", None),
+    ("The dog ate my hat and my coat.", "The dog ate.", CONTENT),
+    ("She called. I want a phone.", "I need a phone.", CONTENT),
+    ("How do I reset my code?", "How can I reset your code?", "who is meant"),
+    ('I said "go to the shop for me" today.', 'Today I said "go to the shop for me.', "quotation"),
     ("Which book is best and why?", "Which is the best book?", CONTENT),
     ("I have three cats.", "I've got cats.", CONTENT),
     ("The old bridge fell in the winter storm.", "The bridge fell.", CONTENT),
@@ -44,14 +50,14 @@ CASES = [
     ("How do I improve my writing?", "How do you improve your writing?", "who is meant"),
 ]
 NEIGHBOURS = {"buy": "purchase", "big": "large", "car": "vehicle"}
-TEXTS = ["the to of and you is with what"] * 99 + [" ".join(f"{a} {b}" for a, b, _ in CASES)]
+TEXTS = [" ".join(f"{a} {b}" for a, b, _ in CASES)]
 TEXTS += [TEXTS[-1].lower(), "buy a big car purchase large vehicle eat warm soup"]
 TOKENIZER = word_tokenizer([*TEXTS, "I want to."], 10_000, 1, lowercase=False)
 
 
 def verdict(source, text, paraphrase=True, **options):
     """None if the text becomes a candidate, and otherwise the note."""
-    lexicon, checked = Lexicon(TOKENIZER, {}), Options(**options)
+    lexicon, checked = Lexicon(TOKENIZER, {}, english=True), Options(**options)
     draft = Draft(source, Brief(lexicon, 64, paraphrase, checked, Steering(checked, lexicon)))
     near = [NEIGHBOURS.get(lexicon.word(token), "the") for token in draft.tokens]
     near = np.array([TOKENIZER.encode(word).ids[:1] for word in near])

@@ -14,6 +14,7 @@ from otherwords.learning.rollout import draw, roll_out, teacher_forced
 from otherwords.models.attention import VariationalContext
 from otherwords.models.bag import bag_loss
 from otherwords.models.gaussian import Gaussian
+from otherwords.models.int8 import dequantise, quantise
 from otherwords.models.interface import Truth
 from otherwords.models.priors import PRIORS, Evidence, PriorSettings
 from otherwords.schedules import Schedule
@@ -218,3 +219,11 @@ def test_balancing_the_head_leaves_its_softmax_alone():
     for _ in range(2):
         head.balance(features[:10])
         torch.testing.assert_close(head(features, {}), before, atol=1e-3, rtol=1e-4)
+
+
+def test_rounding_keeps_small_updates_to_weights_that_were_int8():
+    torch.manual_seed(0)
+    start = dequantise(quantise({"w": torch.randn(200, 200)}))["w"]
+    update = 0.004 * torch.randn(200, 200).sign()  # about a tenth of a level
+    kept = dequantise(quantise({"w": start + update}))["w"] - start
+    assert (kept * update).sum() / update.square().sum() == pytest.approx(1, abs=0.1)

@@ -75,7 +75,10 @@ def test_awkward_lines_give_a_result_with_a_note(rewrite):
 
 def test_output_goes_to_a_file_but_never_over_the_input(rewrite, tmp_path):
     (tmp_path / "in.txt").write_text(SOURCE)
+    (tmp_path / "out.txt").touch(0o600)
     assert rewrite("-i", tmp_path / "in.txt", "-o", tmp_path / "out.txt") == (0, "", "")
+    assert (tmp_path / "out.txt").stat().st_mode & 0o777 == 0o600
+    assert "add -i" in rewrite(tmp_path / "in.txt").err
     assert (tmp_path / "out.txt").read_text() == rewrite(SOURCE).out
     assert rewrite("-i", tmp_path / "in.txt", "-o", tmp_path / "in.txt").status == 2
     assert (tmp_path / "in.txt").read_text() == SOURCE

@@ -16,7 +16,7 @@ COMMON = {"update", "send", "tell", "pay", "how", "fix", "broken", "help", "now"
         ("Ngozi said I'm right. Send it.", ["Ngozi"]),
         ("Is it Ann's, or Dr. Lee's?", ["Ann", "Dr. Lee"]),
         ("Hi {first name}, order 🍰 is {{ state }}.", ["Hi", "{first name}", "🍰", "{{ state }}"]),
-        ("Call f(x, 2) or `rm -rf x`, not --force.", ["2", "`rm -rf x`", "--force"]),
+        ("Call f(x, 2) or `rm -rf x`, not --force.", ["f(x", "2", "`rm -rf x`", "--force"]),
         (
             "Pay at https://a.example/b?c=1, or bo@a.example.",
             ["https://a.example/b?c=1", "bo@a.example"],
@@ -24,6 +24,8 @@ COMMON = {"update", "send", "tell", "pay", "how", "fix", "broken", "help", "now"
         ("Pay 5 million by March 3, 2031 or 4 May.", ["5 million", "March 3, 2031", "4 May"]),
         ("Call +44 117 496 0123 at 9 p.m. (or 10).", ["+44 117 496 0123", "9 p.m.", "10"]),
         ("Fix notes.txt, C++ and %s in the U.S. now", ["notes.txt", "C++", "%s", "U.S."]),
+        ("Fix .env, main.c and go() now.", [".env", "main.c", "go()"]),
+        ('Pay 10\u00a0000 (Chase) by "Save changes".', ["10\u00a0000", "Chase", '"Save changes"']),
         ("HELP IT IS BROKEN NOW", []),
         ("How To Fix Broken Zithers", ["Zithers"]),
         ("well, it is a self-made one - isn't it?", []),

@@ -29,6 +29,7 @@ _RESTORE = "Copy or download the model again."
 @dataclass(frozen=True)
 class Manifest:
     task: str
+    language: str  # of its training data: "en", or "und" for any other
     max_length: int  # tokens of the longest source or target that the model was trained for
     licence: str
     recipe: dict[str, Any]

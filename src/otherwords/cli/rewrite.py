@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -71,6 +72,7 @@ def rewrite(
 
     if text and file:
         raise InputError("Both sentences and -i were given. Give only one of them.")
+    _hint(text or [])
     options: Any = {"seed": seed, "search": search, "beam": beam, "length_power": length_power}
     options |= {"temperature": temperature, "top_k": top_k, "top_p": top_p, "no_repeat": no_repeat}
     options |= phrases(keep=keep, require=require, avoid=avoid, prefer=prefer)
@@ -96,6 +98,15 @@ def rewrite(
             print("Type a sentence a line. Ctrl-D ends.", file=sys.stderr)
             results = (rewriter.rewrite(line, n, **options) for line in lines)
         _print(results, stack.enter_context(_writing(output, newline)), n, as_json)
+
+
+def _hint(texts: list[str]) -> None:
+    if any(len(text.split()) > 1 for text in texts):
+        return
+    if len(texts) > 1:
+        logger.warning("Each argument is one input. Put a sentence in quotes.")
+    elif texts and os.path.isfile(texts[0]):  # noqa: PTH113 (Path raises for a long name)
+        logger.warning("%s is taken as the text. To rewrite that file, add -i.", texts[0])
 
 
 @contextmanager

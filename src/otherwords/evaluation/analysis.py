@@ -63,6 +63,8 @@ def analyze(
         notes.append("The spaces differ in width, so their numbers of components do not compare.")
     if any(min(settings.neighbours, m["vectors"] - 1) < m["width"] for m in found):
         notes.append("There are fewer neighbours than dimensions, which caps the components.")
+    if flat := [model["model"] for model in found if not model["explained_variance"]]:
+        notes.append(f"No neighbourhood of {flat[0]} varies: it collapsed, or lacks these words.")
     for note in notes:
         logger.warning("%s", note)
     report = {"models": found, "settings": settings.model_dump(), "notes": notes}
@@ -105,7 +107,7 @@ def plot_spaces(models: list[dict[str, Any]], notes: list[str]) -> bytes:
     ]
     axes.axhline(KEPT_SHARE, color="grey", linestyle=":")
     axes.set(xlabel="components", ylabel="cumulative explained variance", ylim=(0, 1.02))
-    axes.set(title="Local PCA", xscale="log")
+    axes.set(title="Local PCA", xlim=(1, max(2, *(m["width"] for m in models))), xscale="log")
     axes.legend(lines, labels, title="components at 95%", loc="lower right")
     bars = {
         "kl": ("KL, nats a sentence", [m.get("kl", 0) + m.get("attention_kl", 0) for m in models]),
@@ -120,7 +122,7 @@ def plot_spaces(models: list[dict[str, Any]], notes: list[str]) -> bytes:
         places[place].bar_label(drawn, labels, padding=2)
         places[place].set(title=title, xmargin=0.15)
         places[place].invert_yaxis()
-    figure.supxlabel(" ".join(notes), fontsize=9)
+    figure.supxlabel(" ".join(notes).replace("$", r"\$"), fontsize=9)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=110)
     return picture.getvalue()

@@ -23,7 +23,8 @@ def _distributions(engine: Engine, batch: Batch, width: int) -> Floats:
         results = stepper.advance(parents, tokens, sources, _ALL_TOKENS, asked)
         found, log_probs, answers = (part[::_WIDTH][target != PAD] for part in results)
         chances = np.zeros((len(found), width), np.float32)
-        np.add.at(chances, (np.arange(len(found))[:, None], found), np.exp(log_probs))
+        places = np.arange(len(found))[:, None], found.clip(max=width - 1)  # the rest have no mass
+        np.add.at(chances, places, np.exp(log_probs))
         # What is asked by name must agree with the list, so any gap counts as a distance too.
         named = np.take_along_axis(chances, asked[::_WIDTH][target != PAD], 1)
         steps.append(np.hstack([chances, np.exp(answers) - named]))

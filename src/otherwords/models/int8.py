@@ -11,6 +11,7 @@ SCALE = ".scale"
 # Seven bits: with eight, sums of two products overflow on processors without VNNI.
 _LEVELS = 64
 _LEAST_WIDTH = 16
+_NEAR_LEVELS = 0.22  # the mean distance to the nearest one, which is 0.25 by chance
 
 
 def quantise(weights: Tensors) -> bytes:
@@ -19,11 +20,22 @@ def quantise(weights: Tensors) -> bytes:
     for name, tensor in weights.items():
         if tensor.dim() == 2 and min(tensor.shape) >= _LEAST_WIDTH:
             scale = tensor.abs().amax(1).clamp(min=1e-12) / _LEVELS
-            stored[name] = (tensor / scale[:, None]).round().to(torch.int8)
+            stored[name] = _round(tensor / scale[:, None]).to(torch.int8)
             stored[name + SCALE] = scale
         else:
             stored[name] = tensor.clone()
     return save(stored)
+
+
+def _round(levels: torch.Tensor) -> torch.Tensor:
+    """Weights that were fine-tuned from int8 ones still lie near their old levels, and the nearest
+    level would undo all small updates. Those are rounded at random, which keeps them on average.
+    """
+    nearest = levels.round()
+    if (levels - nearest).abs().mean() > _NEAR_LEVELS:
+        return nearest
+    draws = torch.rand(levels.shape, generator=torch.Generator().manual_seed(0))
+    return (levels + draws).floor().clamp(-_LEVELS, _LEVELS)
 
 
 def dequantise(content: bytes) -> Tensors:

@@ -8,22 +8,36 @@ from typing import NamedTuple
 import sentencex
 from markdown_it import MarkdownIt
 
-from otherwords.text.spans import Span, merged
+from otherwords.text.spans import Span, find_spans, merged
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*[\r\n].*?[\r\n]\1[ \t]*(?=[\r\n]|$)", re.DOTALL)
-_LABEL = re.compile(r"\[[ xX]\] +|\[\^[^\]]+\]: +")  # of a task or a footnote
+_OPENING = re.compile(
+    r"\ufeff?(?:(---|\+\+\+)[ \t]*[\r\n].*?[\r\n]\1[ \t]*(?=[\r\n]|$))?", re.DOTALL
+)  # a byte order mark, and front matter
+# What opens a task, a footnote, a plain list's item, a definition or a field.
+_LABEL = re.compile(r"(?:\[[ xX]\]|\[\^[^\]]+\]:|[•◦▪·–—:]|\(?\w{1,2}\)|[A-Z]\w*(?: \w+)?:)\s+")
+_DIRECTIVE = re.compile(r"!!!|:::|\?\?\?|\$\$|\.\. ")
+_SHORT_LINE = 45  # characters; wrapped prose has none before its last line
+_LEAST_WORDS = 4
 _BRACKETED = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
+# Markup that is no part of the sentence next to it.
+_ASIDE = re.compile(
+    r"<!--.{0,2000}?-->|\[[\^!][^\]\s]+\]|<[bh]r ?/?>|\{[{%][<%].*?[}%]\}|\{%.*?%\}"
+)
 _INLINE = re.compile(
-    r"\\\S"
-    r"|(`+)(?!`).+?(?<!`)\1(?!`)"
+    rf"{_ASIDE.pattern}|\\\S"
+    r"|(`+)(?!`).{1,500}?(?<!`)\1(?!`)"
     rf"|!?{_BRACKETED}(?:\((?:[^()]|\([^()]*\))*\)|{_BRACKETED})?"
-    r"|<(\w+)[^<>]*>.*?</\2>|<[^\s<>][^<>]*>"
-    r"|(\*{1,3}|~~|(?<!\w)_{1,3})(?=\S).+?(?<=\S)\3"
-    r"|\$(?=[^\s\d$])[^$]+(?<=\S)\$|&#?\w+;"
+    r"|<(\w+)[^<>]*>.{0,500}?</\2>|<[^\s<>][^<>]*>"
+    r"|(\*{1,3}|~~|(?<!\w)_{1,3})(?=\S).{1,500}?(?<=\S)\3"
+    r"|\$(?=[^\s\d$])[^$]{1,500}(?<=\S)\$|&#?\w+;"
     r"|(?:https?://|www\.)\S*[\w/]"
 )
+# The splitter takes "me." and "in." for abbreviations.
+_SURE_END = re.compile(r"(?<=[a-z]{2}[.!?])(?<!vs\.) +(?=(?:I|It|We|You|He|She|They|The|This)\b)")
 _OPENS_A_BLOCK = re.compile(r"[-+*#>=|<`~\[]|\d+[.)](\s|$)")
+
+_Lines = list[tuple[int, Span]]  # each one's number, and the place of its text
 
 
 class Sentence(NamedTuple):
@@ -35,44 +49,60 @@ class Sentence(NamedTuple):
 
 
 def sentences(document: str) -> Iterator[Sentence]:
-    """Those of paragraphs, also in lists and quotes. Headings, tables and code have none."""
-    front = _FRONT_MATTER.match(document)
-    skipped = front.end() if front else int(document.startswith("\ufeff"))
+    """Those of paragraphs, also in lists and quotes. A few words alone are none."""
+    for lines in filter(None, _runs(document)):
+        yield from (s for s in _split(document, lines) if len(s.text.split()) >= _LEAST_WORDS)
+
+
+def _runs(document: str) -> Iterator[_Lines]:
+    """Lines across which a sentence may run."""
+    skipped = len(opening[0]) if (opening := _OPENING.match(document)) else 0
     lines = list(_LINE.finditer(document, skipped))
     first = len(_LINE.findall(document[:skipped])) - 1 or 1
-    tokens = MarkdownIt().enable("table").parse(document[skipped:])
-    for opening, inline in pairwise(tokens):
-        if opening.type != "paragraph_open" or not inline.map:
+    for opener, inline in pairwise(MarkdownIt().enable("table").parse(document[skipped:])):
+        if opener.type != "paragraph_open" or not inline.map:
             continue
-        run: list[tuple[int, Span]] = []
+        run: _Lines = []
+        before = ""
         for number, content in enumerate(inline.content.split("\n"), inline.map[0]):
             line, bare = lines[number], content.strip().removesuffix("\\").rstrip()
-            start = line.start() + line[0].rfind(bare)
-            if start < line.start():  # the parser changed the line, so it stays as it is
-                yield from _split(document, run)
+            start, label = line[0].rfind(bare), _LABEL.match(bare)
+            prose = start >= 0 and not _DIRECTIVE.match(bare) and _ASIDE.sub("", bare).strip()
+            short = len(before) < _SHORT_LINE and not bare[:1].islower()
+            if label or short or not prose or before.endswith(("  ", "\\", "<br>")):
+                yield run
                 run = []
-                continue
-            label = None if run else _LABEL.match(bare)
-            span = Span(start + (label.end() if label else 0), start + len(bare))
-            run.append((first + number, span))
-            if content.endswith(("  ", "\\")):  # a hard break
-                yield from _split(document, run)
-                run = []
-        yield from _split(document, run)
+            if prose:
+                start += line.start()
+                span = Span(start + (label.end() if label else 0), start + len(bare))
+                run.append((first + number, span))
+            before = content
+        yield run
 
 
-def _split(document: str, lines: Sequence[tuple[int, Span]]) -> Iterator[Sentence]:
+def _masked(text: str, fixed: Sequence[Span]) -> str:
+    """So that no sentence ends within markup or a file's name, or begins with an aside."""
+    letters = list(text)
+    for start, end in fixed:
+        letters[start:end] = (" " if _ASIDE.fullmatch(text, start, end) else "X") * (end - start)
+    masked = "".join(letters)
+    for start, end in find_spans(masked, None):
+        letters[start : end - 1] = masked[start : end - 1].replace(".", "x")
+    return "".join(letters)
+
+
+def _split(document: str, lines: _Lines) -> Iterator[Sentence]:
     text = " ".join(document[start:end] for _, (start, end) in lines)
     places = [place for _, (start, end) in lines for place in range(start, end + 1)]
     numbers = [number for number, (start, end) in lines for _ in range(start, end + 1)]
     fixed = merged(Span(*found.span()) for found in _INLINE.finditer(text))
-    masked = text
-    for start, end in fixed:  # so that no sentence ends within them
-        masked = masked[:start] + "X" * (end - start) + masked[end:]
-    end = 0
-    for part in filter(None, map(str.strip, sentencex.segment("en", masked))):
+    masked, end = _masked(text, fixed), 0
+    parts = (p.strip() for own in sentencex.segment("en", masked) for p in _SURE_END.split(own))
+    for part in filter(None, parts):
         start = masked.index(part, end)
         end = start + len(part)
+        if masked[start - 1 : start].strip() or masked[end : end + 1].strip():
+            continue  # it was cut within a word, so it is no whole sentence
         breaks = [
             (i - start, document[places[i] : places[i + 1]])
             for i in range(start, end - 1)
@@ -83,9 +113,20 @@ def _split(document: str, lines: Sequence[tuple[int, Span]]) -> Iterator[Sentenc
         yield Sentence(text[start:end], place, numbers[start], own, breaks)
 
 
-def laid_out(sentence: Sentence, text: str) -> str | None:
-    """`text` with the sentence's line breaks at like places; None if it would change the layout."""
-    if _OPENS_A_BLOCK.match(text) and text[:2] != sentence.text[:2]:
+def _closed_alike(source: str, text: str) -> str | None:
+    """A list's item may end in no mark, and a lead-in in a colon."""
+    if source.rstrip("\"'”’)").endswith((".", "!", "?", "…")):
+        return text
+    mark = source[-1] if source[-1] in ":;," else ""
+    if text.endswith("?"):
+        return None if mark else text
+    return text.removesuffix(".").rstrip("!:;,") + mark
+
+
+def laid_out(sentence: Sentence, candidate: str) -> str | None:
+    """It with the sentence's line breaks at like places; None if it would change the layout."""
+    text = _closed_alike(sentence.text, candidate)
+    if not text or (_OPENS_A_BLOCK.match(text) and text[:2] != sentence.text[:2]):
         return None
     markup = [Span(*found.span()) for found in _INLINE.finditer(text)]
     before = sorted(sentence.text[start:end] for start, end in sentence.fixed)

@@ -52,6 +52,9 @@ class Draft:
             self.source = Source(
                 self._text, brief.lexicon, brief.steering, brief.max_length, self._protect, fixed
             )
+            if brief.options.guards and self.source.is_foreign():
+                self.source = None
+                raise Refusal("Not rewritten: the model knows English, and this seems not to be.")
         except Refusal as refusal:
             self._notes.append(str(refusal))
 
@@ -76,6 +79,7 @@ class Draft:
             self.plan, self._content = plan, Content(self.source, plan, lexicon, steering)
             self._meaning = Meaning(self.source, steering, lexicon.english)
             job = plain_job(self.source.encoded, lexicon.tokenizer, max_length, options.seed)
+            paying = (token for debt in self._content.debts for token in debt.tokens)
             self._job = replace(
                 job,
                 max_length=job.max_length + sum(map(len, self.source.required)),
@@ -83,7 +87,7 @@ class Draft:
                 edits=math.ceil(
                     _MARGIN * ranking.least_change(options.strength) * len(words(self._text))
                 ),
-                avoided=steering.avoided_runs,
+                avoided=steering.avoided_runs({*self.tokens, *self.extra(), *paying}),
                 required=self.source.required,
                 debts=[*(self._content.debts if paraphrase else ()), *steering.debts],
             )

@@ -14,7 +14,12 @@ from otherwords.text.words import words
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _SYMBOL = re.compile(r"""[^\w\s.,;:!?'"’“”-]|_""")
-_STATING = frozenset(["he", "she", "it", "we", "they", "the", "this", "that", "there", "my", "his"])
+_STATING = re.compile(r"(he|she|it|we|they|the|this|that|there|my|his)\b|.*[.!]\W*$", re.IGNORECASE)
+_REQUESTING = re.compile(
+    r"(tell|show|give|find|list|please|let me|i (want|need|would like|wonder)|i.d like)\b",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s")
 
 
 def broken_promise(source: Source, text: str, steering: Steering, whole: bool) -> str | None:
@@ -41,6 +46,12 @@ class Meaning:
         self._asked_for = words(english.spell_out(steering.allowed_text))
         self._repeats = _repeats(self._words) + Counter(dict.fromkeys(self._asked_for, 1))
         self._question = english.is_question(source.text)
+        text = self._text = source.text.strip()
+        self._states = not (self._question or _REQUESTING.match(text)) and _STATING.match(text)
+        parts = (
+            {stem(w) for w in words(own) if weight(w) == 1} for own in _SENTENCE_END.split(text)
+        )
+        self._sentences = [own for own in parts if own]
         self._roles = Roles(source.text, source.protected)
 
     def objection(self, text: str, paraphrase: bool) -> str | None:
@@ -51,14 +62,18 @@ class Meaning:
             return None
         if self._question and not english.is_question(text):
             return "turned a question into a statement"
+        if _marks(text) != _marks(self._text):
+            return "lost a quotation mark or a bracket"
         if not self._in_english:
             return None
-        if not self._question and "?" in text and self._words[0] in _STATING:
+        if self._states and "?" in text:
             return "turned a statement into a question"
         if self._flips(said):
             return "flipped a negation"
         if self._opposes(said):
             return "said the opposite"
+        if self._changes_person(said):
+            return "changed who is meant"
         if self._roles.are_swapped_in(text):
             return "swapped roles"
         return "dropped or invented content" if self._changes_a_fact({*said}) else None
@@ -81,14 +96,28 @@ class Meaning:
         sets = (pair for own in lost for pair in english.OPPOSITES.get(own, ()))
         return any(opposed & added and not alike & after for alike, opposed in sets)
 
+    def _changes_person(self, said: list[str]) -> bool:
+        counts = [
+            [sum(word in forms for word in own) for own in (self._words, said, self._asked_for)]
+            for forms in english.PERSONS
+        ]
+        new = any(now and not (before or asked) for before, now, asked in counts)
+        return new and any(now < before for before, now, _ in counts)
+
     def _changes_a_fact(self, said: set[str]) -> bool:
-        before = {*self._words}
+        before, stems = {*self._words}, {*map(stem, said)}
+        if len(self._sentences) > 1 and any(stems.isdisjoint(own) for own in self._sentences):
+            return True
         if (before ^ said) & english.NUMBERS - {*self._asked_for}:
             return True
         if "if" in before and not said & english.CONDITIONS:
             return True
         asking = english.ASKING.items() if self._question else ()
         return any(word in before and not others & said for word, others in asking)
+
+
+def _marks(text: str) -> tuple[int, int]:
+    return sum(map(text.count, '"“”')), text.count("(") - text.count(")")
 
 
 def _negations(said: list[str]) -> int:

@@ -1,5 +1,6 @@
 """What a model's vocabulary tells about words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
@@ -11,18 +12,15 @@ from otherwords.search.stepper import NO_TOKEN
 from otherwords.text.english import bases, stem, weight
 from otherwords.text.tokenizer import END, SPACE, UNKNOWN, Tokenizer
 
-_ENGLISH = ("the", "to", "of", "and", "you", "is", "with", "what")
-_EARLY = 0.1  # the share of a vocabulary within which its language's commonest words fall
+_FORM = re.compile(r"(ly|ing|ed|s)$")
 _PREFIXES = ("un", "re", "in", "im", "dis", "mis", "non", "pre", "over", "under", "out")
 
 
 class Lexicon:
-    def __init__(self, tokenizer: Tokenizer, planned: Mapping[str, int]) -> None:
-        self.tokenizer = tokenizer
+    def __init__(self, tokenizer: Tokenizer, planned: Mapping[str, int], english: bool) -> None:
+        self.tokenizer, self.english = tokenizer, english
         self.planned = {word: place for place, word in enumerate(planned)}
         self._whole = {p[1:]: i for i, p in enumerate(tokenizer.pieces) if p.startswith(SPACE)}
-        early = max(500, _EARLY * tokenizer.size)
-        self.english = all(self._whole.get(word, early) < early for word in _ENGLISH)
         self.forms, self.pieces = map(lru_cache(1 << 14), (self._forms, self._pieces))
 
     @cached_property
@@ -63,6 +61,8 @@ class Lexicon:
         last = self.tokenizer.size  # vocabularies list commoner tokens first
         if self._whole.get(word, last) < self._whole.get(word.capitalize(), last):
             return True
+        if self.is_token(word.capitalize()) and not self.is_token(word) and not _FORM.search(word):
+            return False
         roots = {root for base in bases(word) for root in bases(base) if root in self._whole}
         if any(len(other) > 3 and other.islower() for other in (*roots, *self._relatives(word))):
             return True

@@ -83,7 +83,7 @@ class Options(Settings):
     beam: int | None = Field(None, ge=1, le=128)
     length_power: float | None = Field(None, ge=0, le=4)
     temperature: float | None = Field(None, ge=0.01, le=100)
-    top_k: int | None = Field(None, ge=1)
+    top_k: int | None = Field(None, ge=1, le=10**9)
     top_p: float | None = Field(None, gt=0, le=1)
     no_repeat: int = Field(3, ge=0, le=64)
 

@@ -6,7 +6,7 @@ _TOO_CLOSE = 1.0
 _SHORT_OF_TARGET = 2.0
 _SWAPPED, _LOST, _ADDED = 0.03, 0.4, 0.15
 _REFORMED, _PERSON, _SMALL_LOST = 0.15, 0.2, 0.18
-_MOST_LOST, _MOST_ADDED = 2, 2.5
+_TOO_MUCH_LOST, _TOO_MUCH_ADDED = 2, 3
 _DOUBTFUL = 0.39
 
 
@@ -39,7 +39,5 @@ def is_doubtful(balance: Balance) -> bool:
 def objection(balance: Balance) -> str | None:
     if balance.misspelt:
         return "made up a word"
-    if balance.persons_lost and balance.persons_added:
-        return "changed who is meant"
-    too_much = balance.lost > _MOST_LOST or balance.added > _MOST_ADDED
+    too_much = balance.lost >= _TOO_MUCH_LOST or balance.added >= _TOO_MUCH_ADDED
     return "dropped or invented content" if too_much else None

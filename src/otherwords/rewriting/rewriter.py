@@ -21,6 +21,7 @@ from otherwords.text.encodings import is_damaged, repair
 from otherwords.text.words import change
 
 _WINDOW = 512  # inputs that are read ahead and sorted by length
+_NO_PROSE = "The text has no sentence in a paragraph. Indented lines count as code."
 
 
 class Rewriter:
@@ -28,7 +29,8 @@ class Rewriter:
 
     def __init__(self, _bundle: Bundle, _threads: int | None) -> None:
         self._engine, self._manifest = OnnxEngine.load(_bundle, _threads), _bundle.manifest
-        self._lexicon = Lexicon(_bundle.tokenizer(), _bundle.words())
+        english = _bundle.manifest.language == "en"
+        self._lexicon = Lexicon(_bundle.tokenizer(), _bundle.words(), english)
 
     @classmethod
     def load(
@@ -77,7 +79,7 @@ class Rewriter:
                 notes.append(f"Line {sentence.line}: kept {_opening(sentence.text)} {why}")
         whole = "".join([*parts, source[end:]])
         if not scores:
-            return Result(source, [], notes or ["The text has no sentence in a paragraph."])
+            return Result(source, [], notes or [_NO_PROSE])
         distance = round(change(source, whole), 4)
         return Result(source, [Candidate(whole, round(mean(scores), 4), distance)], notes)
 

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.steering import Steering, fold
+from otherwords.text.english import ALSO_FOREIGN, FOREIGN_WORDS
 from otherwords.text.spans import Span, find_spans, merged, phrase_pattern
 from otherwords.text.tokenizer import END, SPACE, UNKNOWN
 from otherwords.text.words import STOP_WORDS, words
 
 _LONGEST_TOKEN = 100  # characters; spares tokenising a line that is far too long
 _FIRST_MASK = 0xF0000  # private use, so no vocabulary spells it, and it gets a placeholder
-_LEAST_JUDGED = 3  # words, for telling a language
-_LEAST_FAMILIAR = 0.45
 
 
 class Refusal(Exception):
@@ -51,11 +50,14 @@ class Source:
         self.protected = {text[start:end]: 0 for start, end in spans}
         self.protected |= {span: len(phrase_pattern(span).findall(text)) for span in self.protected}
         self._masks: dict[int, str] = {}
-        shown = self._hide(spans)
-        self.encoded = self._tokenizer.encode(shown)
+        edges = [0, *itertools.chain(*spans), len(text)]
+        self._unprotected = " ".join(
+            text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)
+        )
+        self.encoded = self._tokenizer.encode(self._hide(spans))
         if len(self.encoded.ids) > limit:
             raise too_long
-        self._check(shown, spans)
+        self._check()
         self.required = [self._run(phrase) for phrase in steering.absent(text)]
 
     def _spans(self, steering: Steering, protect: bool, fixed: Sequence[Span]) -> list[Span]:
@@ -87,20 +89,26 @@ class Source:
             text = text[:start] + marks.get(text[start:end], text[start:end]) + text[end:]
         return text
 
-    def _check(self, shown: str, spans: Sequence[Span]) -> None:
+    def _check(self) -> None:
         ids, tokenizer = self.encoded.ids, self._tokenizer
         if UNKNOWN in ids:
             raise Refusal("Not rewritten: too many of its words have characters the model lacks.")
         if not words(tokenizer.decode(ids, dict.fromkeys(self.encoded.spans, "?"))):
             raise Refusal("Not rewritten: the input has no word that the model could change.")
-        if self._lexicon.english and not tokenizer.whole_words and self._is_foreign(shown):
-            raise Refusal("Not rewritten: the model knows English, and this seems not to be.")
 
-    def _is_foreign(self, shown: str) -> bool:
-        own = [word for word in words(shown) if word.isalpha() and len(word) > 2]
-        familiar = sum(map(self._lexicon.is_common, own))
-        grammar = sum(word in STOP_WORDS for word in own)
-        return len(own) >= _LEAST_JUDGED and familiar + grammar < _LEAST_FAMILIAR * len(own)
+    def is_foreign(self) -> bool:
+        """Whether an English model is given another language. Jargon is English."""
+        if not self._lexicon.english:
+            return False
+        own = [word for word in words(self._unprotected) if word.isalpha()]
+        english = sum(word in STOP_WORDS and word not in ALSO_FOREIGN for word in own)
+        english += "I" in self._unprotected.split()
+        foreign = sum(word in FOREIGN_WORDS for word in own)
+        foreign += sum(s.isalpha() and s.islower() and not s.isascii() for s in self.protected)
+        strange = sum(not self._lexicon.is_common(word) for word in own if len(word) > 2)
+        if english:
+            return foreign > english + 1
+        return foreign + (2 * strange >= len(own)) > 1 or strange >= max(5, 0.7 * len(own))
 
     def _run(self, phrase: str) -> list[int]:
         """A required phrase's tokens. What the model cannot spell takes a spare placeholder."""

@@ -13,6 +13,7 @@ from otherwords.text.english import stem
 from otherwords.text.spans import phrase_pattern
 from otherwords.text.words import content_words, words
 
+_FEW_RUNS = 64
 _IN_BAG = 3.0  # the score of a word that the planner is sure of
 _PREFERRED = 5.0  # what a preferred word is worth, in log-probability
 
@@ -28,16 +29,18 @@ def _patterns(phrases: Sequence[str]) -> dict[str, re.Pattern[str]]:
 
 class Steering:
     def __init__(self, options: Options, lexicon: Lexicon) -> None:
-        self.keep = [phrase_pattern(span) for span in options.keep]
+        self.keep = [phrase_pattern(span, loose=True) for span in options.keep]
         self._required, self._avoided = _patterns(options.require), _patterns(options.avoid)
         wanted = [*options.require, *options.prefer, *(options.bag or ())]
         for phrase in (*options.keep, *wanted):
             if word := self.avoided_in(phrase):
                 raise InputError(f"{phrase!r} is asked for, but {word!r} is avoided. Drop one.")
+        self._typed = {p: phrase_pattern(p, re.IGNORECASE, loose=True) for p in options.require}
         self.allowed = {stem(word) for phrase in wanted for word in words(phrase)}
         self.allowed_text = " ".join(wanted)
         self.avoided_stems = {stem(word) for phrase in options.avoid for word in words(phrase)}
-        self.avoided_runs = [run for phrase in options.avoid for run in lexicon.spellings(phrase)]
+        runs = {tuple(run) for phrase in options.avoid for run in lexicon.spellings(phrase) if run}
+        self._runs = sorted(runs, key=lambda run: (len(run), run))
         preferred = [word for phrase in options.prefer for word in words(phrase)]
         self.debts = [Debt(lexicon.forms(word), _PREFERRED) for word in preferred]
         self.extra = [t for word in preferred for run in lexicon.spellings(word) for t in run]
@@ -68,8 +71,13 @@ class Steering:
 
     def present(self, text: str) -> list[re.Pattern[str]]:
         """Patterns for the required phrases that `text` has, to keep them as they stand."""
-        patterns = (phrase_pattern(phrase, re.IGNORECASE) for phrase in self._required)
-        return [pattern for pattern in patterns if pattern.search(text)]
+        return [pattern for pattern in self._typed.values() if pattern.search(text)]
 
     def absent(self, text: str) -> list[str]:
-        return [p for p in self._required if not phrase_pattern(p, re.IGNORECASE).search(text)]
+        return [phrase for phrase, pattern in self._typed.items() if not pattern.search(text)]
+
+    def avoided_runs(self, likely: set[int]) -> list[tuple[int, ...]]:
+        """Those for search to ban. Of a long list, it needs only the ones with `likely` tokens."""
+        if len(self._runs) <= _FEW_RUNS:
+            return self._runs
+        return [run for run in self._runs if likely.issuperset(run)]

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
-from otherwords.text.words import STOP_WORDS
+from otherwords.text.words import STOP_WORDS, words
 
 
 def _set(text: str) -> frozenset[str]:
@@ -44,6 +45,16 @@ NEGATED_VERBS = _set(
     "cannot don doesn didn isn aren wasn weren hasn haven hadn couldn wouldn shouldn"
 )
 NEGATING_PREFIXES = "un", "in", "im", "dis", "non", "de"
+# Frequent words of other languages in the Latin alphabet, and English ones that those have too.
+FOREIGN_WORDS = _set(
+    "aber auch auf bitte das dass dem den der ein eine einen gut habe haben heute ich ist kann "
+    "mein meine mit nicht sie sind und uns von wie wir wo zu au aux avec ce cette dans des du "
+    "elle est et il je la le les mon ne nous oui pas pour que qui sont suis sur une vous como con "
+    "cuando de del donde el en es esta gracias las los mi muy para pero por puedo quiero se su "
+    "tengo un una yo che di gli ho io mio non sono com eu meu minha obrigado um uma een het ik "
+    "mijn niet voor wat zijn att det inte jag och som jest nie bir bu ini saya tidak yang"
+)
+ALSO_FOREIGN = _set("a also am an as d do her i in is m me on s so t ve was we will")
 # A word for what a question asks, and the others that can ask the same.
 ASKING = {
     "why": _set("why reason reasons cause causes caused come purpose"),
@@ -82,6 +93,7 @@ _QUESTION = re.compile(
     rf"|when (?:{_AUXILIARIES})\b|(?:{_AUXILIARIES})(?:n't)? (?:{_SUBJECTS})\b)",
     re.IGNORECASE,
 )
+_LEAST_SMALL = 0.1  # the share of function words
 _CLOSING = " \"'”’)"
 _CONTRACTED = re.compile(
     r"\b(?:(?:can|won|shan|ain)['’]t|cant|wont|cannot"
@@ -128,6 +140,13 @@ def weight(word: str) -> float:
     if word in STOP_WORDS or word in NEGATIONS:
         return 0.0
     return 0.3 if word in LIGHT_WORDS else 1.0
+
+
+def is_english(texts: Iterable[str]) -> bool:
+    """Of a corpus; one sentence is too little to go by."""
+    said = [word for text in texts for word in words(text)]
+    small = sum(word in STOP_WORDS and word not in ALSO_FOREIGN for word in said)
+    return small > _LEAST_SMALL * len(said) and small > 4 * sum(w in FOREIGN_WORDS for w in said)
 
 
 def is_question(text: str) -> bool:

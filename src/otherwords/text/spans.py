@@ -15,21 +15,22 @@ _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _UNIT = r"(?:thousand|[mb]illion|trillion|percent|[ap]\.m\.|[apAP][mM]|[kmc]?[gml]|[KMGT]B|%|[€£$])"
 # Spans that may hold spaces.
 _PHRASE = re.compile(
-    r"(`+)(?!`).+?(?<!`)\1(?!`)"
+    r"(`+)(?!`).{1,500}?(?<!`)\1(?!`)"
+    r'|(?<!\S)["“](?:[^\s"“”]+ ){0,3}[^\s"“”]*\w["”]'
     r"|\$?\{+[^{}]*\}+"
     r"|</?[A-Za-z][^<>]*>"
     rf"|\b(?:{_MONTH}\.? {_DAY}(?:,? \d{{4}})?|(?:{_DAY} )?{_MONTH} \d{{4}}|{_DAY} {_MONTH})"
     r"\b(?![:.,]\d)"
-    rf"|(?<![^\s(])[$€£]?\d[\d.,:]* {_UNIT}(?![\w-])"
-    r"|(?<![^\s(])\+?\(?\d+\)?(?: \d{3,}(?:-\d+)?)+\b(?![.,]\d)"
+    rf"|(?<![^\s(])[$€£]?\d[\d.,:]*\s{_UNIT}(?![\w-])"
+    r"|(?<![^\s(])\+?\(?\d+\)?(?:\s\d{3,}(?:-\d+)?)+\b(?![.,]\d)"
 )
 _CHUNK = re.compile(
     r"""(?<!\S)[("'“‘«¿¡]*((?:[A-Za-z]\.){2,}|(?:Mrs?|Ms|Dr|Prof|St)\.|\S+?)"""
     r"""(?:['’]s)?[)"'”’».,;:!?…]*(?!\S)"""
 )
-_TECHNICAL = re.compile(r"\d|[_/\\+#@=&%~^|<>*\[\]]|\w[.:]\w\w|^--?[a-z]")
+_TECHNICAL = re.compile(r"\d|[_/\\+#@=&%~^|<>*\[\]]|\w[.:(]\w|\w\($|^(?:--?|\.)[A-Za-z]")
 _ME = re.compile(r"I(?:['’]\w+)?")
-_SENTENCE_END = re.compile(r"""(?:^|[.!?:]["'”’)]*\s|["“(])[\s"'“‘(]*$""")
+_SENTENCE_END = re.compile(r"""(?:^|[.!?:]["'”’)]*\s|["“])[\s"'“‘(]*$""")
 _LEAST_HEADLINE = 3  # words
 
 
@@ -38,10 +39,13 @@ class Span(NamedTuple):
     end: int
 
 
-def phrase_pattern(phrase: str, flags: int = 0) -> re.Pattern[str]:
-    """Matches the phrase, but not within a longer word."""
+def phrase_pattern(phrase: str, flags: int = 0, loose: bool = False) -> re.Pattern[str]:
+    """Matches the phrase, but not within a longer word. `loose` allows any apostrophe or space."""
+    body = re.escape(phrase)
+    if loose:
+        body = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, phrase.split())))
     before, after = (bool(re.match(r"[^\W\u2e80-\U0003134f]", phrase[i])) for i in (0, -1))
-    return re.compile(r"(?<!\w)" * before + re.escape(phrase) + r"(?!\w)" * after, flags)
+    return re.compile(r"(?<!\w)" * before + body + r"(?!\w)" * after, flags)
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
@@ -56,7 +60,9 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def find_spans(text: str, is_common: Callable[[str], bool] | None) -> list[Span]:
-    """`is_common` tells an ordinary lower-case word. Without it, capitals do not make a name."""
+    """`is_common` tells an ordinary lower-case word. Only English has one: elsewhere capitals
+    and accents mark nothing out.
+    """
     chunks = list(_CHUNK.finditer(text))
     words = [chunk[1] for chunk in chunks if chunk[1].isalpha()]
     headline = len(words) >= _LEAST_HEADLINE and not any(word.islower() for word in words)
@@ -64,7 +70,8 @@ def find_spans(text: str, is_common: Callable[[str], bool] | None) -> list[Span]
     for chunk in chunks:
         core = chunk[1]
         ordinary = headline and is_common and (core.isupper() and is_common(core.lower()))
-        if _is_symbolic(core) or (any(map(str.isupper, core[1:])) and not ordinary):
+        accented = is_common and any(c.isalpha() and not c.isascii() for c in core)
+        if accented or _is_symbolic(core) or (any(map(str.isupper, core[1:])) and not ordinary):
             unclosed = core.count("(") > core.count(")") and text[chunk.end(1) :].startswith(")")
             spans.append(Span(chunk.start(1), chunk.end(1) + unclosed))
     if is_common:

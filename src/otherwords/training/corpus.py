@@ -16,10 +16,12 @@ from otherwords.data.splits import split_off
 from otherwords.data.tasks import Task, guess_task
 from otherwords.errors import InputError
 from otherwords.text.encodings import read_text
+from otherwords.text.english import is_english
 from otherwords.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
+_SAMPLED = 2000  # pairs, for telling the language
 _PROVENANCE = "provenance.json"
 
 
@@ -30,6 +32,11 @@ class Corpus:
     extra_text: list[str]
     provenance: list[dict[str, Any]]
     task: Task = "paraphrase"
+
+    def language(self) -> str:
+        some = self.train[:: 1 + len(self.train) // _SAMPLED]
+        sides = [e.source for e in some], [e.references[0] for e in some]
+        return "en" if all(map(is_english, sides)) else "und"
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256()

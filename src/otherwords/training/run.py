@@ -80,7 +80,7 @@ def train(
         facts = assembly.facts() | {"data": corpus.fingerprint()}
         trainer.run(folder, facts, watch or (lambda progress: None))
         provenance = [*(base.manifest.provenance if base else []), *corpus.provenance]
-        _finish(folder, assembly, (pairs, valid), corpus.task, provenance, trainer.progress)
+        _finish(folder, assembly, (pairs, valid), corpus, provenance, trainer.progress)
     return trainer.progress
 
 
@@ -126,7 +126,7 @@ def _finish(
     folder: Path,
     assembly: Assembly,
     splits: tuple[EncodedPairs, EncodedPairs],
-    task: str,
+    corpus: Corpus,
     provenance: list[dict[str, Any]],
     progress: Progress,
 ) -> None:
@@ -139,7 +139,8 @@ def _finish(
     bundle.write_bundle(
         folder,
         files,
-        task=task,
+        task=corpus.task,
+        language=corpus.language(),
         max_length=recipe.data.max_length,
         licence=recipe.export.licence,
         recipe=recipe.model_dump(mode="json"),
