@@ -92,3 +92,9 @@ def test_steering_holds_without_the_guards():
     assert "required phrase" in verdict(source, text, require=["vehicle"], **off)
     assert "avoided word" in verdict(source, text, avoid=["LARGE"], **off)
     assert verdict(source, text, avoid=["arge", "big"], require=["large car"], **off) is None
+
+
+def test_style_transfer_may_say_a_word_again():
+    source, text = "I want the red car.", "I want the car and the red car."
+    assert "stuttered" in verdict(source, text)
+    assert verdict(source, text, paraphrase=False) is None

@@ -24,7 +24,7 @@ from otherwords.text.spans import Span
 from otherwords.text.words import change, wording, words
 
 _MARGIN = 1.15  # added words lengthen a sentence, and so count for less
-_PREFERRED = 1.0  # added to the score for each preferred word
+_PREFERRED = 1.0  # taken from the score for each preferred word that is not said
 
 
 class Brief(NamedTuple):
@@ -79,11 +79,12 @@ class Draft:
             self.plan, self._content = plan, Content(self.source, plan, lexicon, steering)
             self._meaning = Meaning(self.source, steering, lexicon.english)
             job = plain_job(self.source.encoded, lexicon.tokenizer, max_length, options.seed)
+            strict = paraphrase and options.guards and lexicon.english
             paying = (token for debt in self._content.debts for token in debt.tokens)
             self._job = replace(
                 job,
                 max_length=job.max_length + sum(map(len, self.source.required)),
-                limits=self._content.limits,
+                limits=self._content.limits if strict else self.source.placeholders(),
                 edits=math.ceil(
                     _MARGIN * ranking.least_change(options.strength) * len(words(self._text))
                 ),
@@ -112,7 +113,7 @@ class Draft:
         unsaid = len(steering.preferred - {*map(stem, words(text))}) if steering.preferred else 0
         score -= _PREFERRED * unsaid
         if paraphrase:
-            score -= ranking.penalty(balance, distance, least)
+            score -= ranking.penalty(balance, distance, least, options.n)
         if not unsaid and not (paraphrase and (distance < least or ranking.is_doubtful(balance))):
             self._settled.add(key)
         if key not in self._candidates or score > self._candidates[key].score:

@@ -56,7 +56,9 @@ class Meaning:
 
     def objection(self, text: str, paraphrase: bool) -> str | None:
         said = words(english.spell_out(text))
-        if any(times > max(1, self._repeats[run]) for run, times in _repeats(said).items()):
+        again = [run for run, times in _repeats(said).items() if times > max(1, self._repeats[run])]
+        # Only an English paraphrase has no reason to say one word twice, in different places.
+        if any(" " in run or (paraphrase and self._in_english) for run in again):
             return "stuttered"
         if not paraphrase:
             return None

@@ -23,7 +23,7 @@ _APPLIES = {
 }
 # What a changed word earns, in log-probability. More buys errors as readily as paraphrases, so only
 # the sentences that come back too close to their source, or in doubt, are searched again at more.
-_EDIT_REWARDS = (1.5, 2.75)
+_EDIT_REWARDS = (1.1, 2.5)
 _FOR_REQUIRED = 6  # more beams, since they are shared among the stages of a required phrase
 _LONGEST_PHRASE = 200
 

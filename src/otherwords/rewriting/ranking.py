@@ -15,8 +15,9 @@ def least_change(strength: float) -> float:
     return round(0.05 + 0.6 * strength**2, 4)
 
 
-def penalty(balance: Balance, change: float, least: float) -> float:
-    short = _TOO_CLOSE + _SHORT_OF_TARGET * (least - change) if change < least else 0.0
+def penalty(balance: Balance, change: float, least: float, n: int) -> float:
+    """Few sentences have several good bold rewrites, so among `n` a light edit counts for more."""
+    short = _TOO_CLOSE / min(n, 3) + _SHORT_OF_TARGET * (least - change) if change < least else 0.0
     return short + _doubt(balance)
 
 
