@@ -1,6 +1,5 @@
 """What each run of a study is to do, so that a finished one can be told from an outdated one."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +11,7 @@ from otherwords.data.folders import SPLITS, files_of, find_split
 from otherwords.data.reading import read_examples
 from otherwords.errors import InputError
 from otherwords.settings import parse
+from otherwords.training.corpus import fingerprint
 from otherwords.training.recipe import Recipe
 from otherwords.training.recipe_files import flatten, inherit, override, read_recipe, read_values
 
@@ -89,7 +89,4 @@ def _recipe(run: Run, name: str, settings: dict[str, Any], base: Recipe | None) 
 
 def _fingerprint(data: Path, split: str, layout: Layout | None) -> str:
     files = find_split(data, split) if split == "valid" else files_of(data, split)
-    digest = hashlib.sha256()
-    for example in read_examples(files, layout) if files else ():
-        digest.update(json.dumps([example.source, example.references]).encode())
-    return digest.hexdigest()[:16]
+    return fingerprint(read_examples(files, layout) if files else ())[:16]

@@ -1,7 +1,6 @@
 """A study file: the rows of one table, and how all of them are scored."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -9,13 +8,11 @@ from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_
 
 from otherwords.errors import InputError
 from otherwords.settings import Settings, parse
-from otherwords.text.encodings import read_text
-from otherwords.training.recipe_files import flatten, merge, packaged_recipes
+from otherwords.training.recipe_files import flatten, merge, packaged_recipes, read_extending
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
 # Choices are compared by the validation loss or reward, so they must not change what those mean.
 _PICKABLE = ("model.", "training.", "learning.alpha", "learning.beta", "learning.mle_weight")
-_DEEPEST = 10
 _SCORE = re.compile(
     r"(self_|i)?bleu|copy_rate|change|dist_[12]|du3_precision_[12]|du4_(bleu_2|rouge_[12])"
     r"|fu_(bleu_[1-4]|rouge_[12l])|bag_((precision|recall)(_top_k)?|utilisation)"
@@ -131,12 +128,7 @@ def read_study(path: Path) -> Study:
 def _read_values(path: Path, depth: int) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"There is no study file {path}. Give the path of a TOML file.")
-    if depth > _DEEPEST:
-        raise InputError(f"{path} extends itself. Remove one of the `extends` lines.")
-    try:
-        values = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    values = read_extending(path, depth)
     rows = values.get("rows")
     for row in rows.values() if isinstance(rows, dict) else ():
         recipe = row.get("recipe") if isinstance(row, dict) else None

@@ -27,6 +27,10 @@ _MARGIN = 1.15  # added words lengthen a sentence, and so count for less
 _PREFERRED = 1.0  # taken from the score for each preferred word that is not said
 
 
+def encoding_notes(text: str) -> list[str]:
+    return ["Bytes that are not UTF-8 were read as Windows-1252."] if is_damaged(text) else []
+
+
 class Brief(NamedTuple):
     """All that the inputs of one call share."""
 
@@ -40,7 +44,7 @@ class Brief(NamedTuple):
 class Draft:
     def __init__(self, text: str, brief: Brief, fixed: Sequence[Span] = ()) -> None:
         self._brief, self._text = brief, text if text.isascii() else repair(text)
-        self._notes = ["Bytes that are not UTF-8 were read as Windows-1252."] * is_damaged(text)
+        self._notes = encoding_notes(text)
         self._candidates: dict[str, Candidate] = {}
         self._settled: set[str] = set()  # the candidates that a further search need not better
         self._rejected: dict[str, str] = {}

@@ -8,7 +8,7 @@ from typing import Unpack
 
 from otherwords.bundle import Bundle
 from otherwords.errors import InputError
-from otherwords.rewriting.draft import Brief, Draft
+from otherwords.rewriting.draft import Brief, Draft, encoding_notes
 from otherwords.rewriting.explanation import Explanation, explain
 from otherwords.rewriting.generator import generate
 from otherwords.rewriting.lexicon import Lexicon
@@ -17,7 +17,7 @@ from otherwords.rewriting.result import Candidate, Result
 from otherwords.rewriting.steering import Steering
 from otherwords.runtime.engine import OnnxEngine
 from otherwords.settings import parse
-from otherwords.text.encodings import is_damaged, repair
+from otherwords.text.encodings import repair
 from otherwords.text.words import change
 
 _WINDOW = 512  # inputs that are read ahead and sorted by length
@@ -65,7 +65,7 @@ class Rewriter:
             raise InputError("A required phrase would go into every sentence. Use keep or prefer.")
         found = list(sentences(source))
         drafts = self._filled((Draft(s.text, brief, s.fixed) for s in found), brief)
-        notes = ["Bytes that are not UTF-8 were read as Windows-1252."] * is_damaged(text)
+        notes = encoding_notes(text)
         parts, scores, end = [], [], 0
         for sentence, draft in zip(found, drafts, strict=True):
             for candidate in draft.candidates():

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,10 +40,14 @@ class Corpus:
         return "en" if all(map(is_english, sides)) else "und"
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for example in (*self.train, *self.valid):
-            digest.update(json.dumps([example.source, example.references]).encode())
-        return digest.hexdigest()
+        return fingerprint([*self.train, *self.valid])
+
+
+def fingerprint(examples: Iterable[Example]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        digest.update(json.dumps([example.source, example.references]).encode())
+    return digest.hexdigest()
 
 
 def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Corpus:

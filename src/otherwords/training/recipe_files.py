@@ -15,6 +15,7 @@ from otherwords.training.recipe import Recipe
 
 PACKAGED = Path(__file__).parent.parent / "recipes"
 
+_DEEPEST = 10
 _LOSS_WEIGHTS = {"attention_kl_weight", "free_bits", "bag_weight", "coverage_weight"}
 
 
@@ -65,15 +66,20 @@ def read_values(name: str | Path, folder: Path = Path(), depth: int = 0) -> dict
             f"There is no recipe {name}. Give a TOML file, or one of: "
             f"{', '.join(packaged_recipes())}."
         )
-    if depth > 10:
-        raise InputError(f"{path} extends itself. Remove one of the `extends` lines.")
-    try:
-        values = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
+    values = read_extending(path, depth)
     if "extends" not in values:
         return values
     return merge(read_values(str(values.pop("extends")), path.parent, depth + 1), values)
+
+
+def read_extending(path: Path, depth: int) -> dict[str, Any]:
+    """A TOML file that was reached through `depth` lines of `extends`."""
+    if depth > _DEEPEST:
+        raise InputError(f"{path} extends itself. Remove one of the `extends` lines.")
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
