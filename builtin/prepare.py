@@ -23,18 +23,17 @@ _CASUAL_WORDS = 16
 _PROSE = ("tatoeba", "onestop", "munch", "condaqa", "wikisplit", "paws", "mqr")
 
 
-def _casual(text: str) -> str:
-    """As people type into a chat box."""
-    return re.sub(r"[,.?!]+(?= |$)", "", text).lower()
+def casual(text: str, rng: random.Random) -> str:
+    """Now and then, a short text as people type it into a chat box."""
+    if len(text.split()) <= _CASUAL_WORDS and rng.random() < _CASUAL_SHARE:
+        return re.sub(r"[,.?!]+(?= |$)", "", text).lower()
+    return text
 
 
 def _write(path: Path, rows: list[Row], rng: random.Random) -> None:
     references = defaultdict(list)
     for row in rows:
-        source = str(row["source"])
-        if len(source.split()) <= _CASUAL_WORDS and rng.random() < _CASUAL_SHARE:
-            source = _casual(source)
-        references[source].append(row["target"])
+        references[casual(str(row["source"]), rng)].append(row["target"])
     lines = (json.dumps({"source": s, "references": r}) + "\n" for s, r in references.items())
     path.write_text("".join(lines), encoding="utf-8")
 

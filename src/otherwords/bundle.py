@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,11 @@ class Manifest:
     figures: dict[str, float]
     files: dict[str, str]  # name to SHA-256
 
+    def __post_init__(self) -> None:
+        known = self.task in ("paraphrase", "transfer") and {*self.files} <= {*FILES}
+        if not (known and 4 <= self.max_length <= 1024):
+            raise ValueError("not a manifest that otherwords writes")
+
 
 class Bundle:
     def __init__(self, folder: Path) -> None:
@@ -61,13 +67,25 @@ class Bundle:
         path = self.folder / name
         if name not in self.manifest.files or not path.is_file():
             raise ModelError(f"The model in {self.folder} lacks {name}. {_RESTORE}")
+        if not self._holds(path.resolve()):
+            raise ModelError(f"{path} is a link that leads out of the model's folder. {_RESTORE}")
         try:
             intact = _checksum(path) == self.manifest.files[name]
         except OSError as error:
             raise ModelError(f"Cannot read {path}: {error.strerror}. Check its rights.") from None
         if not intact:
             raise ModelError(f"{path} is damaged: its checksum does not match. {_RESTORE}")
+        if path.suffix == ".onnx" and not _reads_only_own_weights(path.read_bytes()):
+            raise ModelError(f"{path} points to a file that is not the model's own. {_RESTORE}")
         return path
+
+    def _holds(self, path: Path) -> bool:
+        """The Hugging Face Hub's cache links each snapshot to its repository's blobs."""
+        folder = self.folder.resolve()
+        cached = folder.parent.name == "snapshots" and path.parent == folder.parent.with_name(
+            "blobs"
+        )
+        return cached or path.parent == folder
 
     def tokenizer(self) -> Tokenizer:
         serialised = self.path(TOKENIZER).read_bytes()
@@ -78,7 +96,12 @@ class Bundle:
 
     def words(self) -> dict[str, int]:
         """The words that a bag can hold, each with its token. Empty without a planner."""
-        return dict(json.loads(self.path(WORDS).read_bytes()))
+        content = self.path(WORDS).read_bytes()
+        with suppress(ValueError, RecursionError):
+            words = json.loads(content)
+            if isinstance(words, dict) and all(type(token) is int for token in words.values()):
+                return words
+        raise ModelError(f"{self.folder / WORDS} is not valid. {_RESTORE}")
 
 
 def write_bundle(folder: Path, files: dict[str, bytes], **facts: Any) -> None:
@@ -89,6 +112,13 @@ def write_bundle(folder: Path, files: dict[str, bytes], **facts: Any) -> None:
     manifest = Manifest(files={name: _checksum(folder / name) for name in files}, **facts)
     text = json.dumps({"format_version": FORMAT} | asdict(manifest), indent=1)
     write_file(folder / MANIFEST, text + "\n")
+
+
+def _reads_only_own_weights(graph: bytes) -> bool:
+    """ONNX names a tensor's file under the key `location`. Each must be the entry that we write."""
+    name = INT8_WEIGHTS.encode()
+    entry = b"\x0a\x08location\x12" + bytes([len(name)]) + name
+    return graph.count(b"location") == graph.count(bytes([0x6A, len(entry)]) + entry)
 
 
 def _checksum(path: Path) -> str:

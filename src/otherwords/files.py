@@ -25,10 +25,17 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_file(path: Path, content: bytes | str) -> None:
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as temporary:
             temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a failure to write `path` into an error for the user."""
+    try:
+        yield
     except OSError as error:
         raise OtherwordsError(
             f"Cannot write {path}: {error.strerror}. Check the disk's space and your permissions."

@@ -3,12 +3,11 @@
 import logging
 import os
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from otherwords.cli import analyze, compare, data, evaluate, explain, rewrite, train
+from otherwords.cli import analyze, augment, compare, data, evaluate, explain, rewrite, serve, train
 from otherwords.errors import InputError, OtherwordsError
 
 app = typer.Typer(
@@ -19,6 +18,8 @@ app = typer.Typer(
 )
 app.command()(rewrite.rewrite)
 app.command()(explain.explain)
+app.command()(augment.augment)
+app.command()(serve.serve)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(analyze.analyze)
@@ -28,6 +29,8 @@ app.add_typer(data.app, name="data")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"otherwords {version('otherwords')}")
         raise typer.Exit
 

@@ -21,6 +21,7 @@ from otherwords.cli.steering import (
     Protect,
     Require,
     Strength,
+    Threads,
     phrases,
 )
 from otherwords.errors import InputError
@@ -51,7 +52,7 @@ def rewrite(
     ] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
     seed: Annotated[int, Option(help="Seeds all sampling.")] = 0,
-    threads: Annotated[int | None, Option(help="One for each core unless set.")] = None,
+    threads: Threads = None,
     keep: Keep = None,
     require: Require = None,
     avoid: Avoid = None,

@@ -1,4 +1,4 @@
-"""The options that `rewrite` and `explain` share."""
+"""The options that the commands for rewriting share."""
 
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ def _steering(text: str, *names: str, **more: Any) -> Any:
 
 
 Model = Annotated[str | None, Option(help="A model folder or Hugging Face Hub id.")]
+Threads = Annotated[int | None, Option(help="One for each core unless set.")]
 Keep = Annotated[list[str] | None, _steering("Carry this across exactly.", metavar="SPAN")]
 Require = Annotated[list[str] | None, _steering("Work this in.", metavar="PHRASE")]
 Avoid = Annotated[list[str] | None, _steering("Never say this.", metavar="WORD")]

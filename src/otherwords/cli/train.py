@@ -1,5 +1,6 @@
 """otherwords train"""
 
+import logging
 import sys
 import tomllib
 from functools import partial
@@ -40,9 +41,12 @@ def train(
     """Train a model on sentence pairs."""
     settings = dict(map(_setting, changes or []))
     from otherwords import training
+    from otherwords.training.team import is_follower
 
     tune_process(threads)
-    with watching("Add --resume to the same command to go on.") as watch:
+    if is_follower():  # the leader says all that there is to say
+        logging.getLogger("otherwords").setLevel(logging.ERROR)
+    with watching("Add --resume to the same command to go on.", quiet=is_follower()) as watch:
         progress = training.train(
             recipe,
             data,
@@ -54,6 +58,8 @@ def train(
             layout=layout(source_column, reference_columns, label_column, sheet, reverse),
             watch=partial(watch, ""),
         )
+    if is_follower():
+        return
     early = " (no longer improving)" if progress.step < progress.steps else ""
     print(
         f"Finished after {progress.step} updates{early}, keeping update {progress.best_step}. "

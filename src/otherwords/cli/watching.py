@@ -41,13 +41,13 @@ def _status(progress: "Progress") -> str:
 
 
 @contextmanager
-def watching(how_to_go_on: str) -> Iterator[Callable[[str, "Progress"], None]]:
+def watching(how_to_go_on: str, quiet: bool = False) -> Iterator[Callable[[str, "Progress"], None]]:
     """Shows a named run's progress. Between its updates, Ctrl-C and SIGTERM wait for a save."""
     from rich import progress as bars
     from rich.console import Console
     from rich.markup import escape
 
-    console = Console(stderr=True)
+    console = Console(stderr=True, quiet=quiet)
     bar = bars.Progress(bars.BarColumn(), "{task.description}", console=console)
     task = bar.add_task("Preparing", total=None)
     before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
@@ -68,7 +68,7 @@ def watching(how_to_go_on: str) -> Iterator[Callable[[str, "Progress"], None]]:
         status = f"{name}  {_status(progress)}".strip()
         bar.update(task, description=escape(status), completed=progress.step, total=progress.steps)
         due = time.monotonic() - shown > _LINE_EVERY or progress.finished
-        if due and not console.is_terminal:
+        if due and not (console.is_terminal or quiet):
             print(status, file=sys.stderr)
             shown = time.monotonic()
 
@@ -77,7 +77,8 @@ def watching(how_to_go_on: str) -> Iterator[Callable[[str, "Progress"], None]]:
     try:
         yield watch
     except KeyboardInterrupt:
-        print(f"Stopped. {how_to_go_on}", file=sys.stderr)
+        if not quiet:
+            print(f"Stopped. {how_to_go_on}", file=sys.stderr)
         raise Exit(1) from None
     finally:
         if console.is_terminal:

@@ -93,7 +93,8 @@ class EncodedPairs:
                 self._bags.append(bag)
                 self._texts.append(PairText(example.source, reference, source.spans or _NO_SPANS))
         # Target length counts for more: a decoder's padding costs most.
-        self._lengths = self._targets.lengths() // 2 * max_length + self._sources.lengths()
+        self._target_lengths = self._targets.lengths()
+        self._lengths = self._target_lengths // 2 * max_length + self._sources.lengths()
 
     def __len__(self) -> int:
         return len(self._lengths)
@@ -105,6 +106,9 @@ class EncodedPairs:
             self._bags.padded(rows, NO_WORD),
             [self._texts[row] for row in rows],
         )
+
+    def target_tokens(self, rows: Ids) -> int:
+        return int(self._target_lengths[rows].sum())
 
     def common_tokens(self, size: int, vocabulary: int) -> list[int]:
         """The `size` tokens that targets most often hold without their source's holding them."""

@@ -14,6 +14,7 @@ from otherwords.rewriting.generator import generate, plain_job
 from otherwords.rewriting.options import Pass
 from otherwords.search.beam import Beam
 from otherwords.search.engine import Engine, Plan
+from otherwords.search.hypothesis import Hypothesis
 from otherwords.search.job import Job
 from otherwords.text.encodings import open_lines
 from otherwords.text.tokenizer import END, Encoded, Tokenizer
@@ -26,13 +27,17 @@ _LONGEST = 1024  # tokens of a source
 
 class _Plain:
     def __init__(self, job: Job) -> None:
-        self._job, self.tokens = job, job.source
-
-    def extra(self) -> Sequence[int]:
-        return ()
+        self._job, self.tokens, self.extra = job, job.source, ()
+        self.found: list[Sequence[Hypothesis]] = []  # for each draw
 
     def job(self, plan: Plan | None) -> Job:
         return self._job
+
+    def wants(self, how: Pass) -> bool:
+        return True
+
+    def offer(self, hypotheses: Sequence[Hypothesis]) -> None:
+        self.found.append(hypotheses)
 
 
 def encode_source(text: str, tokenizer: Tokenizer, model: Bundle) -> Encoded:
@@ -60,10 +65,11 @@ def _outputs(
     tokenizer = model.tokenizer()
     jobs = [plain_job(source, tokenizer, model.manifest.max_length, 0) for source in sources]
     tasks = [_Plain(replace(job, min_length=min(min_length, job.max_length))) for job in jobs]
-    outputs: Outputs = [[] for _ in sources]
-    for i, found in generate(engine, tasks, how):
-        outputs[i] += [tokenizer.decode(own.tokens, sources[i].spans) for own in found[:n]]
-    return outputs
+    generate(engine, tasks, [how])
+    return [
+        [tokenizer.decode(own.tokens, source.spans) for found in task.found for own in found[:n]]
+        for source, task in zip(sources, tasks, strict=True)
+    ]
 
 
 def file_outputs(path: Path, rows: Sequence[Row]) -> Outputs:

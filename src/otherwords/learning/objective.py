@@ -18,6 +18,13 @@ from otherwords.text.tokenizer import Tokenizer
 ACTIVE_VARIANCE = 0.01  # a latent dimension whose mean varies more is in use (Burda et al. 2016)
 
 
+class Share(NamedTuple):
+    """What some rows are of their whole batch. Weighted so, their losses add up to its own."""
+
+    tokens: float = 1.0
+    sources: float = 1.0
+
+
 class Pairs(NamedTuple):
     """A `Batch` on the model's device."""
 
@@ -25,10 +32,11 @@ class Pairs(NamedTuple):
     target: Tensor
     bag: Tensor
     texts: Sequence[PairText]
+    share: Share = Share()
 
 
 class Loss(NamedTuple):
-    total: Tensor
+    total: Tensor  # weighted by the pairs' share; the figure `loss` is not
     figures: dict[str, float]  # `nll` is for each target token, penalties for each sentence
     tokens: int
 
@@ -79,7 +87,7 @@ class Likelihood:
     def _likelihood(self, model: Seq2Seq, pairs: Pairs, encoded: Encoded, step: int) -> Loss:
         decoded = self._forced(model, encoded.memory, pairs.target)
         nll = -decoded.log_probs.mean()
-        loss = self._penalised(nll, encoded, decoded, 1, len(decoded.log_probs), step)
+        loss = self._penalised(nll, encoded, decoded, 1, len(decoded.log_probs), step, pairs.share)
         loss.figures["nll"] = nll.item()
         return loss
 
@@ -88,7 +96,14 @@ class Likelihood:
         return _score(model, memory, teacher_forced(target), noise)
 
     def _penalised(
-        self, main: Tensor, encoded: Encoded, decoded: Decoded, width: int, tokens: int, step: int
+        self,
+        main: Tensor,
+        encoded: Encoded,
+        decoded: Decoded,
+        width: int,
+        tokens: int,
+        step: int,
+        part: Share,
     ) -> Loss:
         """`main` is for each of the references' `tokens`; `decoded` has `width` rows a source."""
         settings, sources = self._settings, len(encoded.inner["source"])
@@ -113,11 +128,11 @@ class Likelihood:
             "kl": kl_weight * share,
             "attention_kl": kl_weight * settings.attention_kl_weight * share,
             "coverage": settings.coverage_weight * share,
-            "bag": settings.bag_weight,
         }
-        return Loss(
-            main + sum(weights[name] * value for name, value in each.items()), figures, tokens
-        )
+        bag = settings.bag_weight * each.pop("bag", torch.zeros_like(main))
+        rest = main + sum(weights[name] * value for name, value in each.items())
+        figures["loss"] = (rest + bag).item()
+        return Loss(part.tokens * rest + part.sources * bag, figures, tokens)
 
     def _rewards(self, path: Trajectory, texts: Sequence[PairText]) -> Tensor:
         """[sources, roll-outs]"""
@@ -158,7 +173,7 @@ class RollOut(Likelihood):
         if settings.mle_weight:
             forced = self._forced(model, encoded.memory, pairs.target)
             main = main - settings.mle_weight * forced.log_probs.mean()
-        loss = self._penalised(main, encoded, decoded, width, tokens, step)
+        loss = self._penalised(main, encoded, decoded, width, tokens, step, pairs.share)
         return loss._replace(figures=loss.figures | figures)
 
 

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Literal, Self
 
 import torch
-from pydantic import NonNegativeFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 from torch import Tensor, nn
 from torch.nn import functional
 
 from otherwords.models.interface import Backbone, Bottleneck, Tensors, Truth, masked_mean
 from otherwords.schedules import Schedule, constant
+from otherwords.search.engine import SURE
 from otherwords.settings import Settings
 from otherwords.text.tokenizer import END, SPACE, Tokenizer
 from otherwords.text.vocabulary import content_flags
@@ -18,6 +19,7 @@ PREDICTED = 0.5  # a word with a higher score counts as predicted
 _TINY = 1e-9
 _COLDEST = 0.01
 _NEIGHBOURS = 8
+_REPLACED = 0.2  # of the edited bags; the others get one more word
 
 
 class BagSettings(Settings):
@@ -30,11 +32,15 @@ class BagSettings(Settings):
     # How strongly a source word points at itself and at words embedded near it, before any
     # training. It lets a planner on pretrained embeddings handle words that its data lacks.
     self_weight: NonNegativeFloat = 0.0
+    # The share of training pairs whose bag is edited as a user would edit it, from their target.
+    steering_rate: float = Field(0.0, ge=0, le=1)
 
     @model_validator(mode="after")
-    def _temperature_is_used(self) -> Self:
+    def _all_apply(self) -> Self:
         if self.temperature and self.choice != "gumbel":
             raise ValueError('only choice = "gumbel" has a temperature')
+        if self.steering_rate and self.choice == "hard":
+            raise ValueError('choice = "hard" trains on the true bag, so it has no steering_rate')
         return self
 
 
@@ -128,6 +134,8 @@ class BagPlanner(Bottleneck):
         memory = memory | self.scores(memory, backbone.embedding)
         scores = memory["bag_scores"]
         penalties = {} if truth is None else {"bag": bag_loss(scores, truth.bag)}
+        if truth is not None and self.training and self._settings.steering_rate:
+            scores = self._steered(scores, memory["tokens"], truth.target)
         if self._settings.choice == "gumbel":
             memory["temperature"] = self.temperature
         if self._settings.choice == "hard":
@@ -138,6 +146,20 @@ class BagPlanner(Bottleneck):
         bag = self._embed(tokens, weights, backbone)
         real = torch.ones_like(words, dtype=torch.bool)
         return memory | {"bag": bag, "bag_tokens": tokens, "bag_real": real}, penalties
+
+    def _steered(self, scores: Tensor, source: Tensor, target: Tensor) -> Tensor:
+        """Some rows get a new word of their target's for sure, and some just their target's."""
+
+        def holds(tokens: Tensor) -> Tensor:
+            words = self.token_words[tokens.clamp(max=len(self.token_words) - 1)] + 1
+            return scores.new_zeros(len(scores), scores.shape[1] + 1).scatter(1, words, 1)[:, 1:]
+
+        said = holds(target)
+        draws = torch.rand_like(scores) * said * (1 - holds(source))
+        preferred = (draws == draws.amax(1, keepdim=True)) & (draws > 0)
+        coins = torch.rand_like(scores[:, :1]) / self._settings.steering_rate
+        edited = torch.where(coins < 1, torch.maximum(scores, SURE * preferred), scores)
+        return torch.where(coins < _REPLACED, SURE * said, edited)
 
     def pick(self, scores: Tensor, noise: Tensor | None) -> tuple[Tensor, Tensor]:
         """The weights and the indices of the bag's words, each [sources, size]."""

@@ -40,7 +40,7 @@ class Served(nn.Module):
             longer = zip(shape, bottleneck.noise_shape(2) or (), strict=True)
             inputs["noise"] = (None, *(size if size == other else None for size, other in longer))
         if isinstance(bottleneck, BagPlanner):
-            inputs |= {"bag_share": (None, 1), "bag_floor": (None, len(bottleneck.word_tokens))}
+            inputs |= dict.fromkeys(("bag_share", "bag_floor"), (None, len(bottleneck.word_tokens)))
         return inputs | ({"extra": (None, None)} if self.shortlist else {})
 
     def step_inputs(self) -> dict[str, Axes]:

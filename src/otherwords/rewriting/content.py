@@ -72,7 +72,7 @@ class Content:
         self.debts = [Debt([token], _PROTECTED) for token in source.placeholders()]
         self.limits = source.placeholders()
         protected = {word for span in source.protected for word in words(span)}
-        for word in source.words():
+        for word in source.words:
             tokens = [source.encoded.ids[place] for place in word.places]
             own = stem(word.text)
             if len(tokens) == 1 and weight(word.text) == 1 and word.text not in self._asked:

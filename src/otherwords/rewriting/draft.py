@@ -11,7 +11,7 @@ from otherwords.rewriting.content import Content
 from otherwords.rewriting.generator import plain_job
 from otherwords.rewriting.guards import Meaning, broken_promise
 from otherwords.rewriting.lexicon import Lexicon
-from otherwords.rewriting.options import Options
+from otherwords.rewriting.options import Options, Pass
 from otherwords.rewriting.result import Candidate, Result
 from otherwords.rewriting.source import Refusal, Source
 from otherwords.rewriting.steering import Steering
@@ -48,6 +48,7 @@ class Draft:
         self._candidates: dict[str, Candidate] = {}
         self._settled: set[str] = set()  # the candidates that a further search need not better
         self._rejected: dict[str, str] = {}
+        self._judged: set[tuple[int, ...]] = set()
         self.source: Source | None = None
         self.plan: Plan | None = None
         self._job: Job | None = None
@@ -59,6 +60,7 @@ class Draft:
             if brief.options.guards and self.source.is_foreign():
                 self.source = None
                 raise Refusal("Not rewritten: the model knows English, and this seems not to be.")
+            self.extra = self._extra(self.source)
         except Refusal as refusal:
             self._notes.append(str(refusal))
 
@@ -67,12 +69,9 @@ class Draft:
         assert self.source
         return self.source.encoded.ids
 
-    def extra(self) -> list[int]:
-        assert self.source
+    def _extra(self, source: Source) -> list[int]:
         lexicon, steering = self._brief.lexicon, self._brief.steering
-        runs: list[Sequence[int]] = [*self.source.required, steering.extra]
-        for word in self.source.words():
-            runs.append(lexicon.pieces(word.text))
+        runs = [*source.required, steering.extra, *(lexicon.pieces(w.text) for w in source.words)]
         return sorted({token for run in runs for token in run} - {*self.tokens})
 
     def job(self, plan: Plan | None) -> Job:
@@ -92,24 +91,31 @@ class Draft:
                 edits=math.ceil(
                     _MARGIN * ranking.least_change(options.strength) * len(words(self._text))
                 ),
-                avoided=steering.avoided_runs({*self.tokens, *self.extra(), *paying}),
+                avoided=steering.avoided_runs({*self.tokens, *self.extra, *paying}),
                 required=self.source.required,
                 debts=[*(self._content.debts if paraphrase else ()), *steering.debts],
             )
         return self._job
 
-    def has(self, n: int, of_any_quality: bool) -> bool:
-        return len(self._candidates if of_any_quality else self._settled) >= n
+    def wants(self, how: Pass) -> bool:
+        return len(self._candidates if how.last_resort else self._settled) < self._brief.options.n
 
-    def offer(self, hypothesis: Hypothesis) -> None:
+    def offer(self, hypotheses: Sequence[Hypothesis]) -> None:
+        for hypothesis in hypotheses:
+            if hypothesis.tokens not in self._judged:
+                self._judged.add(hypothesis.tokens)
+                self._judge(hypothesis)
+
+    def _judge(self, hypothesis: Hypothesis) -> None:
         assert self.source
         _, _, paraphrase, options, steering = self._brief
         text = self.source.decode(hypothesis.tokens)
-        key, balance = wording(text) if paraphrase else text, self._content.balance(text)
-        reason = self._objection(hypothesis, text, key)
-        if not reason and paraphrase and options.guards:
-            reason = ranking.objection(balance)
-        if reason:
+        key = wording(text) if paraphrase else text
+        if reason := self._objection(hypothesis, text, key):
+            self._rejected[text] = reason
+            return
+        balance = self._content.balance(text)
+        if paraphrase and options.guards and (reason := ranking.objection(balance)):
             self._rejected[text] = reason
             return
         distance, least = change(self._text, text), ranking.least_change(options.strength)

@@ -39,7 +39,7 @@ def explain(draft: Draft, lexicon: Lexicon) -> Explanation:
     protected = words(" ".join(draft.source.protected))
     near = {
         word.text: _named(neighbours(word, plan, lexicon), lexicon)
-        for word in draft.source.words()
+        for word in draft.source.words
         if weight(word.text) and word.text not in protected
     }
     bag = _named(dict(zip(plan.bag.tolist(), plan.bag_weights.tolist(), strict=True)), lexicon)

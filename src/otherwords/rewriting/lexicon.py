@@ -22,6 +22,7 @@ class Lexicon:
         self.planned = {word: place for place, word in enumerate(planned)}
         self._whole = {p[1:]: i for i, p in enumerate(tokenizer.pieces) if p.startswith(SPACE)}
         self.forms, self.pieces = map(lru_cache(1 << 14), (self._forms, self._pieces))
+        self.spellings = lru_cache(1 << 10)(self._spellings)
 
     @cached_property
     def _by_start(self) -> dict[str, list[str]]:
@@ -69,7 +70,7 @@ class Lexicon:
         rests = (word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))
         return any(len(rest) > 3 and self._relatives(rest) for rest in rests)
 
-    def spellings(self, phrase: str) -> list[list[int]]:
+    def _spellings(self, phrase: str) -> list[list[int]]:
         """The tokens of a phrase as typed, in lower case, and at the start of a sentence."""
         cases = dict.fromkeys([phrase, phrase.lower(), phrase[:1].upper() + phrase[1:]])
         found = (self.tokenizer.encode(case) for case in cases)

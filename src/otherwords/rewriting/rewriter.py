@@ -18,6 +18,7 @@ from otherwords.rewriting.steering import Steering
 from otherwords.runtime.engine import OnnxEngine
 from otherwords.settings import parse
 from otherwords.text.encodings import repair
+from otherwords.text.spans import Span
 from otherwords.text.words import change
 
 _WINDOW = 512  # inputs that are read ahead and sorted by length
@@ -49,8 +50,14 @@ class Rewriter:
         """One result for each text, in order. It reads `texts` a few hundred at a time."""
         if isinstance(texts, str):
             raise InputError("rewrite_many takes a list of texts. For one text, call rewrite.")
+        return self._rewrite_marked(((_checked(t).rstrip("\r\n"), ()) for t in texts), n, options)
+
+    def _rewrite_marked(
+        self, texts: Iterable[tuple[str, Sequence[Span]]], n: int, options: OptionValues
+    ) -> Iterator[Result]:
+        """Each text comes with spans that must stay, such as its entities."""
         brief = self._brief(n, options)
-        drafts = (Draft(_checked(text).rstrip("\r\n"), brief) for text in texts)
+        drafts = (Draft(text, brief, fixed) for text, fixed in texts)
         return (draft.result(n) for draft in self._filled(drafts, brief))
 
     def rewrite_document(self, text: str, **options: Unpack[OptionValues]) -> Result:
@@ -101,17 +108,10 @@ class Rewriter:
         return Brief(self._lexicon, self._manifest.max_length, paraphrase, options, steering)
 
     def _filled(self, drafts: Iterable[Draft], brief: Brief) -> Iterator[Draft]:
-        waiting, n = iter(drafts), brief.options.n
+        waiting, passes = iter(drafts), brief.options.passes(brief.paraphrase)
         while window := list(islice(waiting, _WINDOW)):
-            work: Sequence[Draft] = [draft for draft in window if draft.source]
-            for how in brief.options.passes(brief.paraphrase):
-                work = [draft for draft in work if not draft.has(n, how.last_resort)]
-                found = generate(
-                    self._engine, work, how, brief.steering.bag, self._lexicon.spelling
-                )
-                for i, hypotheses in found:
-                    for hypothesis in hypotheses:
-                        work[i].offer(hypothesis)
+            work = [draft for draft in window if draft.source]
+            generate(self._engine, work, passes, brief.steering.bag, self._lexicon.spelling)
             yield from window
 
 

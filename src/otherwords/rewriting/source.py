@@ -58,6 +58,7 @@ class Source:
         if len(self.encoded.ids) > limit:
             raise too_long
         self._check()
+        self.words = list(self._find_words())
         self.required = [self._run(phrase) for phrase in steering.absent(text)]
 
     def _spans(self, steering: Steering, protect: bool, fixed: Sequence[Span]) -> list[Span]:
@@ -132,7 +133,7 @@ class Source:
             text = phrase_pattern(span, re.IGNORECASE).sub(span.replace("\\", r"\\"), text)
         return text
 
-    def words(self) -> Iterator[Word]:
+    def _find_words(self) -> Iterator[Word]:
         """The runs of letters and digits among the tokens, with hidden spans left out."""
         ids, pieces, start = self.encoded.ids, self._tokenizer.pieces, 0
         shown = ["?" if t == END or t in self.encoded.spans else pieces[t] for t in ids]

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from otherwords.errors import InputError
 from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.options import Options
-from otherwords.search.engine import BagEdit
+from otherwords.search.engine import SURE, BagEdit
 from otherwords.search.job import Debt
 from otherwords.text.english import stem
 from otherwords.text.spans import phrase_pattern
 from otherwords.text.words import content_words, words
 
 _FEW_RUNS = 64
-_IN_BAG = 3.0  # the score of a word that the planner is sure of
 _PREFERRED = 5.0  # what a preferred word is worth, in log-probability
 
 
@@ -57,8 +56,9 @@ class Steering:
         if unknown := [word for word in options.bag or () if word.casefold() not in planned]:
             raise InputError(f"A bag of this model cannot hold {unknown[0]!r}. Prefer it instead.")
         said = content_words(" ".join(wanted))
-        floors = {planned[word]: _IN_BAG for word in said if word in planned}
-        return BagEdit(floors, share=float(options.bag is None)) if planned else None
+        floors = {planned[word]: SURE for word in said if word in planned}
+        removed = [planned[word] for word in map(fold, options.avoid) if word in planned]
+        return BagEdit(floors, float(options.bag is None), removed) if planned else None
 
     def avoided_in(self, text: str) -> str | None:
         folded = fold(text) if self._avoided else ""

@@ -1,6 +1,7 @@
 """Search's view of a bundle's two graphs."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,24 @@ from otherwords.errors import InputError, ModelError
 from otherwords.search.engine import Axes, Engine
 
 _MOST_LANES = 4  # more would only wait for the interpreter's lock
+
+
+def share_cores(threads: int | None) -> tuple[int, int]:
+    """How many batches to run at once, and with how many threads each.
+
+    A batch on each core beats all cores on one batch, whose operations are small.
+    """
+    if threads is not None and not 1 <= threads <= 1024:
+        raise InputError(f"threads is {threads} but should be from 1 to 1024.")
+    cores = threads or _allowed_cores() or os.cpu_count() or 1
+    lanes = min(cores, _MOST_LANES)
+    return lanes, cores // lanes
+
+
+def _allowed_cores() -> int:
+    """0 unless the process is held to fewer than the machine has."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
+    return allowed if allowed < (os.cpu_count() or 0) else 0
 
 
 class _Graph:
@@ -41,24 +60,22 @@ class _Graph:
 
 class OnnxEngine(Engine):
     def __init__(self, encode: Path, step: Path, threads: int) -> None:
-        super().__init__(_Graph(encode, threads), _Graph(step, threads))
-        self._paths, self._cores = (encode, step), threads or os.cpu_count() or 1
+        with ThreadPoolExecutor(1) as pool:  # each spends most of its time packing weights
+            stepping = pool.submit(_Graph, step, threads)
+            super().__init__(_Graph(encode, threads), stepping.result())
+        self._paths, self._threads = (encode, step), threads
         self._shared: OnnxEngine | None = None
 
     def lanes(self) -> tuple[Engine, int]:
-        # A batch on each core beats all cores on one batch, whose operations are small.
-        count = min(self._cores, _MOST_LANES)
+        count, each = share_cores(self._threads or None)
         if count > 1 and self._shared is None:
-            self._shared = OnnxEngine(*self._paths, threads=self._cores - count + 1)
+            self._shared = OnnxEngine(*self._paths, threads=each)
         return self._shared or self, count
 
     @classmethod
     def load(cls, model: bundle.Bundle, threads: int | None) -> "OnnxEngine":
-        if threads is None:
-            # 0 leaves it to onnxruntime, which does not know when a process is held to a few cores.
-            allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 0
-            threads = allowed if allowed < (os.cpu_count() or 0) else 0
-        elif not 1 <= threads <= 1024:
-            raise InputError(f"threads is {threads} but should be from 1 to 1024.")
+        share_cores(threads)
+        # 0 leaves it to onnxruntime, which does not know when a process is held to a few cores.
+        threads = threads or _allowed_cores()
         model.path(bundle.INT8_WEIGHTS)
         return cls(model.path(bundle.ENCODE_GRAPH), model.path(bundle.STEP_GRAPH), threads)

@@ -10,6 +10,8 @@ from otherwords.search.stepper import Floats, Ids, Next, Stepper
 
 Axes = tuple[int | None, ...]  # None where the size may vary
 
+SURE = 3.0  # the score of a word that the planner is sure of
+
 
 class Function(Protocol):
     @property
@@ -19,8 +21,11 @@ class Function(Protocol):
 
 
 class BagEdit(NamedTuple):
-    floors: Mapping[int, float]  # the least score of some words, by their index in the word table
+    """Words are given by their index in the word table."""
+
+    floors: Mapping[int, float]  # the least score of some
     share: float = 1.0  # of the planner's own scores; 0 leaves only the floors
+    removed: Sequence[int] = ()
 
 
 class Plan(NamedTuple):
@@ -62,8 +67,10 @@ class Engine:
             zeros = np.zeros((rows, *shape), np.float32)
             given["noise"] = noise.for_sources(shape) if noise else zeros
         if self.plans:
-            floors, share = edit or BagEdit({})
-            given["bag_share"] = np.full((rows, 1), share, np.float32)
+            floors, share, removed = edit or BagEdit({})
+            shares = np.full((rows, inputs["bag_share"][1] or 0), share, np.float32)
+            given["bag_share"] = shares
+            shares[:, [word for word in removed if word < shares.shape[1] > 1]] = 0
             given["bag_floor"] = np.zeros((rows, inputs["bag_floor"][1] or 0), np.float32)
             given["bag_floor"][:, list(floors)] = list(floors.values())
         return ModelStepper(self._step, self._encode.run(given), rows, noise)
@@ -78,9 +85,14 @@ class ModelStepper(Stepper):
         if "plan.bag" in tensors:
             parts = [tensors.pop(f"plan.{name}") for name in Plan._fields]
             self.plans = [Plan(*own) for own in zip(*parts, strict=True)]
-        self._tensors = tensors
+        self._first, self._tensors = tensors, dict(tensors)
         self._next = {n: n.replace("state.", "next.") for n in tensors if n.startswith("state.")}
         self._fixed = [name for name in tensors if name not in self._next]
+
+    def again(self, sources: Sequence[int]) -> "ModelStepper":
+        """A stepper at the start for some of the sources, without encoding them anew."""
+        tensors = {name: tensor[list(sources)] for name, tensor in self._first.items()}
+        return ModelStepper(self._step, tensors, len(sources), None)
 
     def advance(self, parents: Ids, tokens: Ids, sources: Ids, count: int, asked: Ids) -> Next:
         tensors = self._tensors

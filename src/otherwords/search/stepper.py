@@ -13,6 +13,7 @@ NO_TOKEN = -1
 
 _IMPOSSIBLE = -1e8  # a model gives less to a token that it cannot say here
 _FIRST = 1e6
+_SMALL = 50_000  # comparisons; more are slower than a table
 
 
 class Request(NamedTuple):
@@ -40,6 +41,16 @@ class Choices(NamedTuple):
     scores: Floats  # log-probabilities plus rewards
 
 
+def _among(tokens: Ids, others: Ids) -> NDArray[np.bool_]:
+    """Which of each row's `tokens` are in its row of `others`."""
+    if tokens.size * others.shape[1] < _SMALL:
+        return (tokens[:, :, None] == others[:, None, :]).any(2)  # type: ignore[no-any-return]
+    rows = np.arange(len(tokens))[:, None]
+    marked = np.zeros((len(tokens), max(tokens.max(), others.max()) + 2), bool)
+    marked[rows, others] = True  # NO_TOKEN lands in the spare last column
+    return marked[rows, tokens]
+
+
 class Stepper(ABC):
     """Begins with one row for each source."""
 
@@ -58,12 +69,12 @@ class Stepper(ABC):
         found, log_probs, answers = self.advance(parents, tokens, request.sources, count, asked)
         scores = log_probs.astype(np.float64)
         if asked.size:
-            scores[(found[:, :, None] == asked[:, None, :]).any(2)] = -np.inf
+            scores[_among(found, asked)] = -np.inf
             rewarded = np.where(asked == NO_TOKEN, -np.inf, answers + request.rewards)
             found, log_probs = np.hstack([asked.clip(0), found]), np.hstack([answers, log_probs])
             scores = np.hstack([rewarded, scores])
         scores[log_probs < _IMPOSSIBLE] = -np.inf
-        scores[(found[:, :, None] == request.banned[:, None, :]).any(2)] = -np.inf
+        scores[_among(found, request.banned)] = -np.inf
         order = -scores
         order[:, : asked.shape[1]] -= _FIRST * request.forced
         places = np.arange(len(found))[:, None], order.argsort(1, "stable")[:, : request.wanted]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from otherwords.text.words import STOP_WORDS
@@ -39,6 +40,7 @@ class Span(NamedTuple):
     end: int
 
 
+@lru_cache(1 << 12)
 def phrase_pattern(phrase: str, flags: int = 0, loose: bool = False) -> re.Pattern[str]:
     """Matches the phrase, but not within a longer word. `loose` allows any apostrophe or space."""
     body = re.escape(phrase)

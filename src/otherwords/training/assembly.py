@@ -1,7 +1,10 @@
 """A model together with what gives its numbers meaning, and the ways to come by one."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
+
+from torch.nn import functional
 
 from otherwords.bundle import Bundle
 from otherwords.data.examples import sentences
@@ -21,6 +24,7 @@ from otherwords.training.recipe_files import flatten, override
 # Settings that fine-tuning may change, since no weight depends on them.
 _FREE = (
     *("dropout", "frozen_encoder_layers", "freeze_embeddings", "bottleneck.size", "temperature"),
+    *("bottleneck.steering_rate", "bottleneck.words"),
     *(f"temperature.{name}" for name in Schedule.model_fields),
 )
 
@@ -63,8 +67,11 @@ def assemble_new(recipe: Recipe, corpus: Corpus) -> Assembly:
     return assembly
 
 
-def assemble_from(recipe: Recipe, base: Bundle) -> Assembly:
-    """`base`'s vocabulary and weights, under `recipe`."""
+def assemble_from(recipe: Recipe, base: Bundle, corpus: Corpus) -> Assembly:
+    """`base`'s vocabulary and weights, under `recipe`.
+
+    A planner that has room for more words takes the commonest new ones of the corpus.
+    """
     before = flatten({"model": base.manifest.recipe["model"]})
     now = flatten({"model": recipe.model.model_dump(mode="json")})
     differences = [key for key in now if before.get(key) != now[key] and not key.endswith(_FREE)]
@@ -74,8 +81,13 @@ def assemble_from(recipe: Recipe, base: Bundle) -> Assembly:
             f"but the recipe has {now[differences[0]]!r}. Make them agree with --set, or use the "
             "recipe finetune, which takes a model as it is."
         )
-    assembly = assemble(recipe, base.tokenizer(), base.words())
-    assembly.model.load_state_dict(load_weights(base))
+    tokenizer, words, weights = base.tokenizer(), base.words(), load_weights(base)
+    if isinstance(bag := recipe.model.bottleneck, BagSettings) and bag.words > len(words):
+        found = words | bag_words(tokenizer, sentences(corpus.train), tokenizer.size)
+        words, bias = dict(islice(found.items(), bag.words)), weights["bottleneck.word_bias"]
+        weights["bottleneck.word_bias"] = functional.pad(bias, (0, len(words) - len(bias)))
+    assembly = assemble(recipe, tokenizer, words)
+    assembly.model.load_state_dict(weights)
     return assembly
 
 

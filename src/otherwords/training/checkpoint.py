@@ -18,7 +18,7 @@ FILE = "checkpoint.safetensors"
 
 @dataclass(frozen=True)
 class Checkpoint:
-    tensors: dict[str, Tensors]  # by group: weights, best weights, optimiser, generators
+    tensors: dict[str, Tensors]  # by group: weights, best weights, optimiser
     facts: dict[str, Any]
 
     def save(self, folder: Path) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from torch.utils.tensorboard import SummaryWriter
 
-from otherwords.files import write_file
+from otherwords.files import write_file, writing
 
 FILE = "log.jsonl"
 BOARD = "tensorboard"
@@ -24,15 +24,14 @@ class Log:
         """Forgets what was logged after `step`, since those steps will run again."""
         kept = [record for record in read_log(folder) if record["step"] <= step]
         write_file(folder / FILE, "".join(json.dumps(record) + "\n" for record in kept))
-        self._file = (folder / FILE).open("a", encoding="utf-8")
+        self._path = folder / FILE
         self._board = SummaryWriter(str(folder / BOARD), purge_step=step + 1)
 
     def write(self, step: int, split: str, figures: dict[str, float]) -> None:
-        self._file.write(json.dumps({"step": step, "split": split} | figures) + "\n")
-        self._file.flush()
+        with writing(self._path), self._path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps({"step": step, "split": split} | figures) + "\n")
         for name, value in figures.items():
             self._board.add_scalar(f"{split}/{name}", value, step)
 
     def close(self) -> None:
-        self._file.close()
         self._board.close()

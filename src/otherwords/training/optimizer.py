@@ -1,6 +1,7 @@
 """The optimiser, its learning rate and the hardware it runs on."""
 
 import math
+import os
 from collections.abc import Sequence
 
 import torch
@@ -53,12 +54,12 @@ def restore_optimizer(optimizer: torch.optim.Optimizer, tensors: Tensors) -> Non
 
 
 def choose_device(settings: TrainingSettings) -> torch.device:
-    if settings.device == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    device = torch.device(settings.device)
+    name = settings.device.replace("auto", "cuda" if torch.cuda.is_available() else "cpu")
+    # torchrun gives each of a machine's processes a GPU of its own.
+    device = torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if name == "cuda" else name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise InputError(
-            f"training.device is {settings.device}, but torch finds no such GPU. Set it to cpu."
+            f"training.device is {device}, but torch finds no such GPU. Set it to cpu."
         )
     return device
 

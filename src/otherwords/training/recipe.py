@@ -35,7 +35,8 @@ class DataSettings(Settings):
 
 class TrainingSettings(Settings):
     steps: PositiveInt = 5000
-    batch_size: PositiveInt = 64
+    batch_size: PositiveInt = 64  # of an update, over all processes
+    accumulate: int = Field(1, ge=1, le=4096)  # passes that each process divides its rows into
     optimizer: Literal["adam", "sgd", "adagrad"] = "adam"
     learning_rate: PositiveFloat = 1e-3
     schedule: Literal["constant", "linear", "cosine", "inverse-sqrt"] = "linear"

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,11 @@ from otherwords.training.assembly import Assembly, assemble, assemble_from, asse
 from otherwords.training.checkpoint import Checkpoint
 from otherwords.training.corpus import Corpus, read_corpus
 from otherwords.training.folder import claim, clear
+from otherwords.training.optimizer import choose_device
 from otherwords.training.plots import plot_log
 from otherwords.training.recipe import Recipe
 from otherwords.training.recipe_files import flatten, override, read_recipe
+from otherwords.training.team import Team, joined
 from otherwords.training.trainer import Progress, Trainer
 
 logger = logging.getLogger(__name__)
@@ -32,7 +35,7 @@ _CHECKED_PAIRS = 12
 _MAY_CHANGE = tuple(
     f"training.{name}"
     for name in (
-        *("steps", "learning_rate", "patience", "device", "precision"),
+        *("steps", "learning_rate", "patience", "device", "precision", "accumulate"),
         *("validate_every", "checkpoint_every", "log_every"),
     )
 )
@@ -52,7 +55,8 @@ def train(
 ) -> Progress:
     """Trains a model and leaves it in `out`, ready for `Rewriter.load`.
 
-    `settings` override the recipe's by dotted name. `watch` is called after each update.
+    `settings` override the recipe's by dotted name. `watch` is called after each update. Under
+    torchrun, every process makes the same call.
     """
     folder = Path(out)
     wanted, base = read_recipe(os.fspath(recipe), settings or {}, init_from)
@@ -60,33 +64,54 @@ def train(
         raise InputError("--out is the folder of the model to start from. Choose another.")
     corpus = read_corpus(Path(data), wanted, layout)
     gpus = range(torch.cuda.device_count())
-    with claim(folder, resume, overwrite), torch.random.fork_rng(gpus):
+    with ExitStack() as stack:
+        team = stack.enter_context(joined(choose_device(wanted.training)))
+        team.from_leader(lambda: stack.enter_context(claim(folder, resume, overwrite)))
+        stack.enter_context(torch.random.fork_rng(gpus))
         torch.manual_seed(wanted.training.seed)
-        checkpoint = Checkpoint.load(folder) if resume else None
+        if len({*team.gather(fingerprint := corpus.fingerprint())}) > 1:
+            raise InputError("The machines of this run have different data. Give each the same.")
+        checkpoint = team.from_leader(lambda: Checkpoint.load(folder)) if resume else None
         if checkpoint:
-            assembly = _reassemble(checkpoint, wanted, corpus)
+            assembly = _reassemble(checkpoint, wanted, fingerprint)
         else:
-            assembly = assemble_from(wanted, base) if base else assemble_new(wanted, corpus)
+            assembly = _assemble(wanted, base, corpus, team)
         objective = build_objective(
             wanted.learning, wanted.training.steps, assembly.tokenizer, wanted.data.max_length
         )
         pairs = _encode(corpus.train, assembly, "training")
         valid = _encode(corpus.valid, assembly, "validation")
-        trainer = Trainer(assembly.model, objective, pairs, valid, wanted.training)
+        trainer = Trainer(assembly.model, objective, pairs, valid, wanted.training, team)
         if checkpoint:
             trainer.restore(checkpoint)
-        else:
+        elif team.leads:
             clear(folder)
-        facts = assembly.facts() | {"data": corpus.fingerprint()}
-        trainer.run(folder, facts, watch or (lambda progress: None))
+        trainer.run(folder, assembly.facts() | {"data": fingerprint}, watch or (lambda _: None))
         provenance = [*(base.manifest.provenance if base else []), *corpus.provenance]
-        _finish(folder, assembly, (pairs, valid), corpus, provenance, trainer.progress)
+        if team.leads:
+            _finish(folder, assembly, (pairs, valid), corpus, provenance, trainer.progress)
     return trainer.progress
 
 
-def _reassemble(checkpoint: Checkpoint, wanted: Recipe, corpus: Corpus) -> Assembly:
+def _assemble(wanted: Recipe, base: bundle.Bundle | None, corpus: Corpus, team: Team) -> Assembly:
+    """The leader chooses the vocabulary for all, and DDP hands its weights on."""
+    built = []
+
+    def build() -> dict[str, Any]:
+        built.append(assemble_from(wanted, base, corpus) if base else assemble_new(wanted, corpus))
+        return built[0].facts()
+
+    facts = team.from_leader(build)
+    if built:
+        return built[0]
+    return assemble(
+        Recipe.model_validate(facts["recipe"]), Tokenizer(facts["tokenizer"]), facts["words"]
+    )
+
+
+def _reassemble(checkpoint: Checkpoint, wanted: Recipe, fingerprint: str) -> Assembly:
     facts = checkpoint.facts
-    if facts["data"] != corpus.fingerprint():
+    if facts["data"] != fingerprint:
         raise InputError(
             "The data differs from what this run began with. Give the same data, or start a new "
             "run with --init-from."

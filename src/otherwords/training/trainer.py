@@ -2,23 +2,25 @@
 
 import math
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import closing, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from otherwords.data.batches import Batch, EncodedPairs
+from otherwords.data.batches import EncodedPairs, Ids
 from otherwords.errors import OtherwordsError
-from otherwords.learning.objective import Likelihood, Loss, Pairs
+from otherwords.learning.objective import Likelihood
 from otherwords.models.interface import Tensors
 from otherwords.models.seq2seq import Seq2Seq
 from otherwords.training import optimizer as optim
 from otherwords.training.checkpoint import Checkpoint
+from otherwords.training.gradients import Gradients, Means
 from otherwords.training.logs import Log
 from otherwords.training.recipe import TrainingSettings
+from otherwords.training.team import Team
 
 
 @dataclass
@@ -36,22 +38,6 @@ class Progress:
     finished: bool = False
 
 
-class _Means:
-    """Means of figures, weighted by target tokens."""
-
-    def __init__(self) -> None:
-        self.tokens = 0
-        self._sums: dict[str, float] = defaultdict(float)
-
-    def add(self, loss: Loss) -> None:
-        self.tokens += loss.tokens
-        for name, value in (loss.figures | {"loss": loss.total.item()}).items():
-            self._sums[name] += value * loss.tokens
-
-    def figures(self) -> dict[str, float]:
-        return {name: total / self.tokens for name, total in self._sums.items()}
-
-
 class Trainer:
     def __init__(
         self,
@@ -60,10 +46,11 @@ class Trainer:
         train: EncodedPairs,
         valid: EncodedPairs,
         settings: TrainingSettings,
+        team: Team = Team(),  # noqa: B008
     ) -> None:
-        self._device = optim.choose_device(settings)
-        self._bfloat16 = optim.uses_bfloat16(settings, self._device)
-        self._model, self._objective = model.to(self._device), objective
+        device = optim.choose_device(settings)
+        self._model, self._objective, self._team = model.to(device), objective, team
+        self._gradients = Gradients(model, objective, settings, device, team)
         self._train, self._valid, self._settings = train, valid, settings
         self._trained = {name: p for name, p in model.named_parameters() if p.requires_grad}
         self._optimizer = optim.build_optimizer(list(self._trained.values()), settings)
@@ -75,9 +62,6 @@ class Trainer:
         self._model.load_state_dict(tensors["weights"])
         self._best = tensors.get("best", {})
         optim.restore_optimizer(self._optimizer, tensors.get("optimizer", {}))
-        torch.set_rng_state(tensors["generators"]["cpu"])
-        if self._device.type == "cuda" and "cuda" in tensors["generators"]:
-            torch.cuda.set_rng_state(tensors["generators"]["cuda"], self._device)
         self.progress = Progress(**checkpoint.facts["progress"] | {"steps": self._settings.steps})
         self.progress.finished = self._finished()
 
@@ -85,34 +69,40 @@ class Trainer:
         """Trains to the end, and leaves the model on the CPU with its best weights.
 
         `facts` go into each checkpoint. `watch` is called between updates; if it raises
-        KeyboardInterrupt, the run is saved first.
+        KeyboardInterrupt in any process, the run is saved first.
         """
         settings, progress = self._settings, self.progress
-        log, means, since = Log(folder, progress.step), _Means(), progress.seconds
-        batches = self._batches()
-        try:
+        means, since, batches = Means(), progress.seconds, self._batches()
+        with closing(Log(folder, progress.step)) if self._team.leads else nullcontext() as log:
             while not self._finished():
                 started = time.perf_counter()
-                means.add(self._update(next(batches)))
+                means = Means([means, self._update(next(batches))])
                 progress.seconds += time.perf_counter() - started
+                figures = {}
                 if self._due(settings.log_every):
                     speed = {"tokens_per_second": means.tokens / (progress.seconds - since)}
                     rate = {"learning_rate": optim.learning_rate(settings, progress.step - 1)}
-                    log.write(progress.step, "train", means.figures() | rate | speed)
-                    means, since = _Means(), progress.seconds
+                    figures["train"] = means.figures() | rate | speed
+                    means, since = Means(), progress.seconds
                 if self._due(settings.validate_every):
-                    log.write(progress.step, "valid", self._validate())
+                    figures["valid"] = self._validate()
+                for split, own in figures.items():
+                    if log:
+                        log.write(progress.step, split, own)
                 if self._due(settings.checkpoint_every):
                     self._save(folder, facts)
                 progress.finished = self._finished()
-                try:
-                    watch(progress)
-                except KeyboardInterrupt:
+                if any(self._team.gather(self._is_stopped(watch))):
                     self._save(folder, facts)
-                    raise
-        finally:
-            log.close()
+                    raise KeyboardInterrupt
         self._model.cpu().eval().load_state_dict(self._best, strict=False)
+
+    def _is_stopped(self, watch: Callable[[Progress], None]) -> bool:
+        try:
+            watch(self.progress)
+        except KeyboardInterrupt:
+            return True
+        return False
 
     def _finished(self) -> bool:
         patience, progress = self._settings.patience, self.progress
@@ -121,50 +111,39 @@ class Trainer:
     def _due(self, every: int) -> bool:
         return self.progress.step % every == 0 or self._finished()
 
-    def _batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Iterator[Ids]:
         size, seed = self._settings.batch_size, self._settings.seed
         epoch, done = divmod(self.progress.step, len(self._train.in_order(size)))
         while True:
-            yield from map(self._train.batch, self._train.shuffled(size, (seed, epoch))[done:])
+            yield from self._train.shuffled(size, (seed, epoch))[done:]
             epoch, done = epoch + 1, 0
 
-    def _pairs(self, batch: Batch) -> Pairs:
-        source, target, bag = (torch.from_numpy(part).to(self._device) for part in batch[:3])
-        return Pairs(source, target, bag, batch.texts)
-
-    def _precision(self) -> torch.autocast:
-        return torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16)
-
-    def _update(self, batch: Batch) -> Loss:
+    def _update(self, rows: Ids) -> Means:
         self._model.train()
-        with self._precision():
-            loss = self._objective(self._model, self._pairs(batch), self.progress.step)
-        loss.total.backward()  # type: ignore[no-untyped-call]
+        own = self._gradients.compute(self._train, rows, self.progress.step)
+        means = Means(self._team.gather(own))
+        loss = means.figures()["loss"]
         norm = torch.nn.utils.clip_grad_norm_(self._trained.values(), self._settings.clip)
-        self._require_finite(loss.total.item() + norm.item())
+        self._require_finite(loss + norm.item())
         for group in self._optimizer.param_groups:
             group["lr"] = optim.learning_rate(self._settings, self.progress.step)
         self._optimizer.step()
         self._optimizer.zero_grad()
         self.progress.step += 1
-        self.progress.loss = loss.total.item()
-        return loss
+        self.progress.loss = loss
+        return means
 
     @torch.no_grad()
     def _validate(self) -> dict[str, float]:
         self._model.eval()
-        means, progress = _Means(), self.progress
-        # Its own generator: the same draws each time, and none taken from training.
-        with (
-            torch.random.fork_rng([self._device] * (self._device.type == "cuda")),
-            self._precision(),
-        ):
-            torch.manual_seed(self._settings.seed)
-            for rows in self._valid.in_order(self._settings.batch_size):
-                means.add(
-                    self._objective.validate(self._model, self._pairs(self._valid.batch(rows)))
-                )
-        figures = means.figures()
+        means, progress, team = Means(), self.progress, self._team
+        size = math.ceil(self._settings.batch_size / (team.size * self._settings.accumulate))
+        for place, rows in list(enumerate(self._valid.in_order(size)))[team.rank :: team.size]:
+            self._gradients.reseed(0, place)  # the same draws each time
+            pairs = self._gradients.on_device(self._valid.batch(rows))
+            with self._gradients.precision():
+                means.add(self._objective.validate(self._model, pairs))
+        figures = Means(team.gather(means)).figures()
         self._require_finite(figures["loss"])
         progress.valid_loss, badness = figures["loss"], self._objective.badness(figures)
         progress.stale += 1
@@ -184,13 +163,10 @@ class Trainer:
 
     def _save(self, folder: Path, facts: dict[str, Any]) -> None:
         self._require_finite(sum(p.detach().sum().item() for p in self._trained.values()))
-        generators = {"cpu": torch.get_rng_state()}
-        if self._device.type == "cuda":
-            generators["cuda"] = torch.cuda.get_rng_state(self._device)
         tensors = {
             "weights": dict(self._model.state_dict()),
             "best": self._best,
             "optimizer": optim.optimizer_tensors(self._optimizer),
-            "generators": generators,
         }
-        Checkpoint(tensors, facts | {"progress": asdict(self.progress)}).save(folder)
+        checkpoint = Checkpoint(tensors, facts | {"progress": asdict(self.progress)})
+        self._team.from_leader(lambda: checkpoint.save(folder))

@@ -1,0 +1,67 @@
+"""One data set in, a larger one out."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from otherwords.augment import formats
+from otherwords.augment.carrying import Carrier
+from otherwords.augment.choosing import choose
+from otherwords.augment.examples import Columns
+from otherwords.errors import InputError
+from otherwords.rewriting import Rewriter
+from otherwords.rewriting.options import OptionValues
+
+_MOST = 32
+_SPARE = 2  # candidates to choose among, for each that is wanted
+
+
+@dataclass(frozen=True)
+class Report:
+    examples: int
+    added: int
+    without: int  # examples that got no paraphrase
+    dropped: dict[str, int]  # candidates, by reason
+
+
+def augment(
+    data: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    n: int = 4,
+    *,
+    rewriter: Rewriter | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    watch: Callable[[int, int], None] | None = None,
+    **options: Unpack[OptionValues],
+) -> Report:
+    """Writes `data` to `out` in its own format, with up to `n` paraphrases after each example.
+
+    `options` are those of `Rewriter.rewrite`. `watch` is told how many of how many are done.
+    """
+    if not (isinstance(n, int) and 1 <= n <= _MOST):
+        raise InputError(f"n is {n!r} but should be from 1 to {_MOST}.")
+    source, target = Path(data), Path(out)
+    data_set = formats.read(source, Columns(text_column, label_column))
+    examples = data_set.examples
+    if not examples:
+        raise InputError(f"{source} holds no examples. Give a file with some.")
+    formats.check_output(source, target)
+    carriers = [Carrier(example.parts) for example in examples]
+    marked = ((carrier.text, carrier.fixed) for carrier in carriers)
+    results = (rewriter or Rewriter.load())._rewrite_marked(marked, _SPARE * n, options)
+    found, lost = [], 0
+    for carrier, result in zip(carriers, results, strict=True):
+        carried = [carrier.parts(candidate.text) for candidate in result.candidates]
+        found.append([parts for parts in carried if parts])
+        lost += len(carried) - len(found[-1])
+        if watch:
+            watch(len(found), len(carriers))
+    added, dropped = choose(examples, found, n, data_set.is_spreadsheet)
+    dropped += Counter({"lost or doubled an entity": lost})
+    formats.write(data_set.grown(added), source, target)
+    count = sum(map(len, added.values()))
+    return Report(len(examples), count, len(examples) - len(added), dict(dropped.most_common()))

@@ -1,0 +1,157 @@
+"""Rasa 3's NLU files. New examples are spliced into the text, so all else stays byte for byte."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from otherwords.augment.examples import Example, Parts, inserted, line_ending
+from otherwords.augment.markup import marked_up, parse_markup
+from otherwords.errors import InputError
+
+DEEPEST = 40
+
+_LINE = re.compile(r"(?<=[\r\n])( *- +)([^\r\n]*[^\s])[^\S\r\n]*")
+
+
+class _Slot(NamedTuple):
+    """Where the paraphrases of one example go, and how one is written there."""
+
+    place: int
+    write: Callable[[str], str]
+
+
+def _compose(text: str, name: str) -> Node | None:
+    try:
+        depth = 0
+        for event in YAML(typ="safe", pure=True).parse(text):
+            kind = type(event).__name__
+            depth += kind.endswith("StartEvent") - kind.endswith("EndEvent")
+            if depth > DEEPEST:
+                raise InputError(f"{name} is nested over {DEEPEST} deep. Give a Rasa NLU file.")
+        root: Node | None = YAML(typ="safe", pure=True).compose(text)
+    except InputError:
+        raise
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{name}, line {mark.line + 1}" if mark else name
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise InputError(f"{place}: not valid YAML ({problem}). Mend it.") from None
+    return root
+
+
+def _value(node: Node | None, key: str) -> Node | None:
+    pairs = node.value if isinstance(node, MappingNode) else ()
+    return next((value for name, value in pairs if name.value == key), None)
+
+
+def _end(node: Node, text: str) -> int:
+    """Where its own text ends. The parser's mark can lie after blank lines and comments."""
+    if isinstance(node, ScalarNode) or node.flow_style:  # type: ignore[attr-defined]
+        end: int = node.end_mark.index
+        return len(text[:end].rstrip()) if getattr(node, "style", "") in ("|", ">") else end
+    last = node.value[-1]
+    key, value = last if isinstance(node, MappingNode) else (last, last)
+    if value.end_mark.index < key.start_mark.index:  # an alias, marked where its anchor is
+        alias = re.compile(r"\*[^\s,\[\]{}]+").search(text, key.end_mark.index)
+        return alias.end() if alias else key.end_mark.index
+    return _end(value, text)
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+class RasaFile:
+    is_spreadsheet = False
+
+    def __init__(self, text: str, name: str) -> None:
+        self._text, self._name, self._newline = text, name, line_ending(text)
+        self.examples: list[Example] = []
+        self._slots: list[_Slot] = []
+        nlu, seen = _value(_compose(text, name), "nlu"), set()
+        if not isinstance(nlu, SequenceNode):
+            raise InputError(f"{name} has no nlu list. Give a Rasa 3 NLU file, such as nlu.yml.")
+        for item in nlu.value:
+            intent, examples = _value(item, "intent"), _value(item, "examples")
+            if isinstance(intent, ScalarNode) and examples is not None and id(examples) not in seen:
+                seen.add(id(examples))
+                for said, slot in self._examples(examples):
+                    self.examples.append(Example(parse_markup(said), intent.value))
+                    self._slots.append(slot)
+
+    def _examples(self, node: Node) -> Iterator[tuple[str, _Slot]]:
+        if isinstance(node, SequenceNode):
+            for item in node.value:
+                said = item if isinstance(item, ScalarNode) else _value(item, "text")
+                if isinstance(said, ScalarNode) and item.start_mark.index >= node.start_mark.index:
+                    yield said.value.strip(), self._after_item(node, item, said)
+        elif isinstance(node, ScalarNode) and node.style == "|":
+            start, end = node.start_mark.index, _end(node, self._text)
+            for line in _LINE.finditer(self._text, start, self._line_end(end)):
+                yield line[2], _Slot(line.end(), f"{self._newline}{line[1]}".__add__)
+        elif isinstance(node, ScalarNode) and node.style == '"':
+            slot = _Slot(node.end_mark.index - 1, lambda new: _quoted(f"\n- {new}")[1:-1])
+            if node.value.endswith("\n"):
+                slot = slot._replace(write=lambda new: _quoted(f"- {new}\n")[1:-1])
+            yield from ((line[2], slot) for line in _LINE.finditer("\n" + node.value))
+        elif node.value:
+            raise InputError(
+                f"{self._name}, line {node.start_mark.line + 1}: these examples are neither a "
+                'block nor a list. Write "examples: |", and then one "- example" a line.'
+            )
+
+    def _line_end(self, place: int) -> int:
+        found = re.compile(r"[\r\n]|\Z").search(self._text, place)
+        assert found
+        return found.start()
+
+    def _after_item(self, items: SequenceNode, item: Node, said: ScalarNode) -> _Slot:
+        """A new item is a copy of this one, metadata and all, but for its text."""
+        text, start, end = self._text, item.start_mark.index, _end(item, self._text)
+        before, after = text[start : said.start_mark.index], text[_end(said, text) : end]
+        for anchor in _anchors(item):  # an anchor may be defined only once
+            before, after = (re.sub(rf"&{re.escape(anchor)}\b", "", own) for own in (before, after))
+        if items.flow_style:
+            return _Slot(end, lambda new: f", {before}{_quoted(new)}{after}")
+        dash = text.rfind("-", 0, start)
+        indent = " " * (dash - max(text.rfind("\n", 0, dash), text.rfind("\r", 0, dash)) - 1)
+        lead = f"{self._newline}{indent}{text[dash:start]}{before}"
+        return _Slot(self._line_end(end), lambda new: f"{lead}{_quoted(new)}{after}")
+
+    def grown(self, added: Mapping[int, Sequence[Parts]]) -> dict[str, str]:
+        insertions: dict[int, str] = {}
+        for index, new in added.items():
+            place, write = self._slots[index]
+            insertions[place] = insertions.get(place, "") + "".join(map(write, map(marked_up, new)))
+        text = inserted(self._text, insertions)
+        wanted = [(e.label, marked_up(e.parts)) for e in self.examples]
+        wanted += [(self.examples[i].label, marked_up(p)) for i, new in added.items() for p in new]
+        try:
+            found = [(e.label, marked_up(e.parts)) for e in RasaFile(text, self._name).examples]
+        except InputError:
+            found = []
+        if sorted(found) != sorted(wanted):
+            raise InputError(
+                f"{self._name} lays out its examples in a way that cannot be added to safely. "
+                'Write them under "examples: |", one "- example" a line.'
+            )
+        return {"": text}
+
+
+def _anchors(root: Node) -> set[str]:
+    found, seen, waiting = set(), set(), [root]
+    while waiting:
+        if id(node := waiting.pop()) in seen:
+            continue
+        seen.add(id(node))
+        found.add(node.anchor)
+        if isinstance(node, MappingNode):
+            waiting += [part for pair in node.value for part in pair]
+        elif isinstance(node, SequenceNode):
+            waiting += node.value
+    return found - {None}

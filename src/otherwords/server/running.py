@@ -1,0 +1,67 @@
+"""Runs the application on uvicorn."""
+
+import ipaddress
+import logging
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from otherwords.errors import InputError
+from otherwords.rewriting import Rewriter
+from otherwords.runtime.engine import share_cores
+from otherwords.server.app import create_app
+
+logger = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 30
+
+
+def serve(
+    model: str | os.PathLike[str] | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    api_key: str | None = None,
+    queue: int = 512,
+    threads: int | None = None,
+    ready: Callable[[str], None] | None = None,
+) -> None:
+    """Serves until Ctrl-C or SIGTERM, and then finishes the requests that it has taken.
+
+    `ready` is given the address once the model is loaded. Port 0 takes a free one.
+    """
+    if api_key is not None and not (api_key.isascii() and api_key and api_key == api_key.strip()):
+        raise InputError("The API key must be ASCII, not empty, and without spaces at its ends.")
+    workers, each = share_cores(threads)
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        if not (api_key or ipaddress.ip_address(address).is_loopback):
+            logger.warning("Anyone who can reach %s can use this server. Set --api-key.", host)
+        rewriter = Rewriter.load(model, threads=each)
+        app = create_app(rewriter, api_key=api_key, queue=queue, workers=workers)
+        # An access log would hold whatever a client put in its URL.
+        config = uvicorn.Config(
+            app, log_level="warning", access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
+        )
+        if ready:
+            ready(f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}")
+        with suppress(KeyboardInterrupt):  # uvicorn raises its signal again once it has drained
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, OverflowError, TypeError, UnicodeError) as error:
+        number = getattr(error, "errno", None) or 0
+        why = os.strerror(number) if number > 0 else error
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {why}. Change --host or --port."
+        ) from None
+    # Connections inherit it. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

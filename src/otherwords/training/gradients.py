@@ -1,0 +1,104 @@
+"""The gradient of one batch, whose rows may be divided among processes and passes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.parallel import DistributedDataParallel
+
+from otherwords.data.batches import Batch, EncodedPairs, Ids
+from otherwords.learning.objective import Likelihood, Loss, Pairs, Share
+from otherwords.models.seq2seq import Seq2Seq
+from otherwords.training.optimizer import uses_bfloat16
+from otherwords.training.recipe import TrainingSettings
+from otherwords.training.team import Team
+
+
+class Means:
+    """Means of figures, weighted by target tokens."""
+
+    def __init__(self, parts: Iterable["Means"] = ()) -> None:
+        self.tokens = 0
+        self._sums: dict[str, float] = defaultdict(float)
+        for part in parts:
+            self.tokens += part.tokens
+            for name, total in part._sums.items():
+                self._sums[name] += total
+
+    def add(self, loss: Loss) -> None:
+        self.tokens += loss.tokens
+        for name, value in loss.figures.items():
+            self._sums[name] += value * loss.tokens
+
+    def figures(self) -> dict[str, float]:
+        return {name: total / self.tokens for name, total in self._sums.items()}
+
+
+class _Pass(nn.Module):
+    """DDP wraps one `forward`, and an objective calls several of a model's methods."""
+
+    def __init__(self, model: Seq2Seq, objective: Likelihood) -> None:
+        super().__init__()
+        self.model, self._objective = model, objective
+
+    def forward(self, pairs: Pairs, step: int) -> Loss:
+        return self._objective(self.model, pairs, step)
+
+
+class Gradients:
+    def __init__(
+        self,
+        model: Seq2Seq,
+        objective: Likelihood,
+        settings: TrainingSettings,
+        device: torch.device,
+        team: Team,
+    ) -> None:
+        self._settings, self._device, self._team = settings, device, team
+        self._bfloat16 = uses_bfloat16(settings, device)
+        self._pass: nn.Module = _Pass(model, objective)
+        if team.size > 1:
+            self._pass = DistributedDataParallel(
+                self._pass, broadcast_buffers=False, find_unused_parameters=True
+            )
+
+    def on_device(self, batch: Batch) -> Pairs:
+        source, target, bag = (torch.from_numpy(part).to(self._device) for part in batch[:3])
+        return Pairs(source, target, bag, batch.texts)
+
+    def precision(self) -> torch.autocast:
+        return torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16)
+
+    def reseed(self, *place: int) -> None:
+        """Random draws follow from their place in the run, so no generator needs saving."""
+        seeds = np.random.SeedSequence([self._settings.seed, *place])
+        seed = int(seeds.generate_state(1, np.uint64)[0])
+        torch.default_generator.manual_seed(seed)
+        if self._device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+
+    def compute(self, pairs: EncodedPairs, rows: Ids, step: int) -> Means:
+        """Leaves the gradient of all `rows` in the model, and returns this process's figures."""
+        team, means = self._team, Means()
+        parts = np.array_split(rows, team.size * self._settings.accumulate)
+        own: Sequence[int] = range(team.rank, len(parts), team.size)
+        # Each process must make one pass, even if the batch has too few rows to give it any.
+        own = [place for place in own if len(parts[place])] or own[:1]
+        for place in own:
+            part = parts[place]
+            # DDP takes the mean over processes, where the shares are to add up.
+            tokens = team.size * pairs.target_tokens(part) / pairs.target_tokens(rows)
+            batch = self.on_device(pairs.batch(part if len(part) else rows[:1]))
+            batch = batch._replace(share=Share(tokens, team.size * len(part) / len(rows)))
+            self.reseed(step + 1, place)
+            waits = isinstance(self._pass, DistributedDataParallel) and place != own[-1]
+            with self._pass.no_sync() if waits else nullcontext():  # type: ignore[operator]
+                with self.precision():
+                    loss = self._pass(batch, step)
+                loss.total.backward()
+            if len(part):
+                means.add(loss)
+        return means

@@ -1,0 +1,314 @@
+"""Each format through `augment`, with a stand-in for the model whose rewrites are known."""
+
+import csv
+import gzip
+import io
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from ruamel.yaml import YAML
+
+from otherwords import Candidate, InputError, Result
+from otherwords.augment import augment
+from otherwords.augment.examples import Part
+from otherwords.augment.markup import marked_up, parse_markup
+from otherwords.augment.rasa import RasaFile
+
+
+class Scripted:
+    """By default it turns the words around, which moves every entity."""
+
+    def __init__(self, reword=lambda text: [" ".join(reversed(text.split()))]):
+        self.reword = reword
+
+    def _rewrite_marked(self, texts, n, options):
+        for text, _ in texts:
+            yield Result(text, [Candidate(own, 0, 1) for own in self.reword(text)])
+
+
+@pytest.fixture
+def grow(tmp_path):
+    def grow(name, text, rewriter=None, **options):
+        source, out = tmp_path / name, tmp_path / f"new.{name}"
+        source.write_bytes(text if isinstance(text, bytes) else text.encode())
+        grow.report = augment(source, out, rewriter=rewriter or Scripted(), **options)
+        return out.read_bytes().decode()
+
+    return grow
+
+
+def load(text):
+    return YAML(typ="safe", pure=True).load(text)
+
+
+RASA = """\
+version: "3.1"   # kept as it is
+
+nlu:
+- intent: no
+  examples: |
+    - not today\x20\x20\x20
+    - another room for [her](person) [2](guests) guests [2](nights) nights
+
+# a comment between intents
+- synonym: savings
+  examples: |
+    - rainy day fund
+- intent: 007
+  metadata: {tone: dry}
+  examples:
+  - text: |
+      to [Oslo]{"entity": "city", "role": "to"} now
+    metadata: &loud
+      volume: 11   # a note
+  - metadata: *loud
+    text: |-
+      pay [Bo][{"entity": "name"}, {"entity": "payee"}] [ten](sum:10)
+  - text: "a: b"
+    metadata: *loud
+- regex: pin
+  examples: |
+    - \\d{4} digits
+- lookup: towns
+  examples: "- New Town\\n- Old Town\\n"
+- intent: quoted
+  examples: "- good day\\n"
+- intent: flow
+  examples: [{text: so long}]
+responses:
+  utter_no:
+  - text: fine then
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_rasa_gains_examples_and_keeps_all_else(grow, newline):
+    text = grow("nlu.yml", RASA.replace("\n", newline))
+    before, after = load(RASA), load(text)
+    before["nlu"][0]["examples"] = (
+        "- not today   \n- today not\n"
+        "- another room for [her](person) [2](guests) guests [2](nights) nights\n"
+        "- nights [2](nights) guests [2](guests) [her](person) for room another\n"
+    )
+    listed, loud = before["nlu"][2]["examples"], {"metadata": {"volume": 11}}
+    listed.insert(1, {"text": 'now [Oslo]{"entity": "city", "role": "to"} to'} | loud)
+    listed.insert(
+        3, {"text": '[ten](sum:10) [Bo][{"entity": "name"}, {"entity": "payee"}] pay'} | loud
+    )
+    listed.append({"text": "b a:"} | loud)
+    before["nlu"][5]["examples"] += "- day good\n"
+    before["nlu"][6]["examples"].append({"text": "long so"})
+    assert after == before
+    assert after["nlu"][0]["intent"] == "no"
+    kept = iter(text.split(newline))
+    assert all(line in kept for line in RASA.split("\n") if not re.search("good day|so long", line))
+
+
+_SAID = (
+    st.text(st.sampled_from("ab #:'\"[]{}()-|é"), min_size=1, max_size=12)
+    .map(str.strip)
+    .filter(bool)
+)
+
+
+@given(
+    st.lists(st.lists(_SAID, min_size=1, max_size=3), min_size=1, max_size=3), _SAID, st.booleans()
+)
+def test_any_rasa_example_can_be_read_and_added_to(intents, new, as_list):
+    def laid_out(texts):
+        return [{"text": t} for t in texts] if as_list else "".join(f"- {t}\n" for t in texts)
+
+    lines = ["nlu:"]
+    for number, texts in enumerate(intents):
+        lines += [f"- intent: i{number}", "  examples:" + " |" * (not as_list)]
+        lines += [f"    - text: {json.dumps(t)}" if as_list else f"    - {t}" for t in texts]
+    file = RasaFile("\n".join(lines) + "\n", "x")
+    assert [marked_up(e.parts) for e in file.examples] == [t for texts in intents for t in texts]
+    intents[0].insert(1, new)
+    found = load(file.grown({0: [[Part(new)]]})[""])
+    assert [own["examples"] for own in found["nlu"]] == [*map(laid_out, intents)]
+
+
+@given(st.text(st.sampled_from('ab []{}():,"\\'), max_size=30))
+def test_markup_loses_nothing(text):
+    assert marked_up(parse_markup(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (
+            "a.csv",
+            "id,Text,intent\n1.50,go on,007\n",
+            "id,Text,intent\n1.50,go on,007\n1.50,on go,007\n",
+        ),
+        (
+            "a.csv",
+            'text;label\r\n"a;\nb ""c""";x',
+            'text;label\r\n"a;\nb ""c""";x\r\n"""c"" b a;";x',
+        ),
+        (
+            "a.csv",
+            "\ufeffMy intents\n\ntext,label\ngo on,x\n",
+            "\ufeffMy intents\n\ntext,label\ngo on,x\non go,x\n",
+        ),
+        (
+            "a.tsv",
+            'text\tlabel\n"go on\tx\nsit up"\ty\n',
+            'text\tlabel\n"go on\tx\non "go\tx\nsit up"\ty\nup" sit\ty\n',
+        ),
+        ("a.tsv", "x\tgo on\nx\tsit up\n", "x\tgo on\nx\ton go\nx\tsit up\nx\tup sit\n"),
+        ("a.csv", "text\nto [Oslo](city)\n", "text\nto [Oslo](city)\n[Oslo](city) to\n"),
+        (
+            "a.jsonl",
+            '{"n": 1.50, "text":"go on", "label": "007"}\n\n',
+            '{"n": 1.50, "text":"go on", "label": "007"}\n'
+            '{"n": 1.50, "text":"on go", "label": "007"}\n\n',
+        ),
+        (
+            "a.conll",
+            "-DOCSTART- O\n\n# intent = fly\nto O\nNew B-city\nYork I-city\n",
+            "-DOCSTART- O\n\n# intent = fly\nto O\nNew B-city\nYork I-city\n\n"
+            "# intent = fly\nNew B-city\nYork I-city\nto O\n",
+        ),
+        (
+            "a.conll",
+            "# text: a Bo\n1\ta\tcall\tO\n2\tBo\tcall\tB-who",
+            "# text: a Bo\n1\ta\tcall\tO\n2\tBo\tcall\tB-who\n\n"
+            "# text: Bo a\n1\tBo\tcall\tB-who\n2\ta\tcall\tO",
+        ),
+    ],
+)
+def test_a_new_row_follows_its_original_in_the_same_form(grow, name, text, expected):
+    assert grow(name, text) == expected
+
+
+@given(st.lists(st.tuples(_SAID, _SAID, _SAID), min_size=1, max_size=4), st.sampled_from(",;\t"))
+def test_any_table_keeps_its_rows_and_their_other_cells(tmp_path_factory, rows, mark):
+    source = tmp_path_factory.mktemp("table") / "a.csv"
+    rows = [[note, f"{i}{mark}{text}", label] for i, (note, text, label) in enumerate(rows)]
+    with source.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=mark).writerows([["note", "text", "label"], *rows])
+    augment(
+        source, out := source.with_name("b.csv"), rewriter=Scripted(lambda text: [f"New {text}"])
+    )
+    found = list(csv.reader(io.StringIO(out.read_bytes().decode(), newline=""), delimiter=mark))[1:]
+    assert found[::2] == rows
+    assert [(row[0], row[1][:4], row[2]) for row in found[1::2]] == [
+        (a, "new ", b) for a, _, b in rows
+    ]
+
+
+def test_offsets_follow_their_entities(grow):
+    record = {
+        "text": "2 adults 2 nights",
+        "spans": [{"start": 9, "end": 10, "k": "n"}, [0, 1, "a"]],
+    }
+    new = json.loads(grow("a.jsonl", json.dumps(record)).split("\n")[1])
+    assert new == {
+        "text": "nights 2 adults 2",
+        "spans": [{"start": 7, "end": 8, "k": "n"}, [16, 17, "a"]],
+    }
+
+
+def test_other_encodings_and_gzip_are_read(grow, tmp_path):
+    text, expected = "text,label\ncafé now,x\n", "text,label\ncafé now,x\nnow café,x\n"
+    assert (
+        grow("a.csv", text.encode("cp1252"))
+        == grow("b.csv", text.encode("utf-16"))
+        == "\ufeff" + expected
+    )
+    (tmp_path / "c.csv.gz").write_bytes(gzip.compress(text.encode()))
+    augment(tmp_path / "c.csv.gz", tmp_path / "d.csv.gz", rewriter=Scripted())
+    assert gzip.decompress((tmp_path / "d.csv.gz").read_bytes()).decode() == expected
+
+
+def test_what_would_mislead_is_dropped_and_counted(grow):
+    said = {
+        "Go on": ["go on!", "Stop it", "=Go", "Either", "Proceed"],
+        "Stop it": ["Either"],
+        "To \U00100000": ["To"],
+    }
+    text = grow("a.csv", "text,label\nGo on,a\nStop it,b\nTo [New York](c),c\n", Scripted(said.get))
+    assert text == "text,label\nGo on,a\nProceed,a\nStop it,b\nTo [New York](c),c\n"
+    assert (grow.report.added, grow.report.without) == (1, 2)
+    assert grow.report.dropped == {
+        "matched another intent's example": 3,
+        "repeated an example": 1,
+        "would start a spreadsheet formula": 1,
+        "lost or doubled an entity": 1,
+    }
+
+
+def write_folder(folder, **files):
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name.replace("_", ".")).write_text(text)
+    return folder
+
+
+def test_a_folder_keeps_its_tags_and_its_way_of_writing(tmp_path):
+    source = write_folder(
+        tmp_path / "in", seq_in="it s 2 by 2 \n", seq_out="O O B-w O B-h\n", label="size\n"
+    )
+    reword = Scripted(lambda text: ["Well, it's {3} by {1}.".format(*text.split())])
+    for _ in range(2):  # the second run replaces the first's
+        augment(source, tmp_path / "out", rewriter=reword)
+    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {
+        "seq.in": "it s 2 by 2 \nwell it s 2 by 2\n",
+        "seq.out": "O O B-w O B-h\nO O O B-h O B-w\n",
+        "label": "size\nsize\n",
+    }
+    (source / "seq.out").write_text("O O\n")
+    with pytest.raises(InputError, match=r"line 1: seq\.in has 5 tokens"):
+        augment(source, tmp_path / "out", rewriter=reword)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.yml", "nlu:\n- intent: a\n  examples: [\n", "line 4: not valid YAML"),
+        ("a.yml", "stories: []\n", "no nlu list"),
+        ("a.yml", "[" * 5000, "nested over"),
+        ("a.yml", "nlu:\n- intent: a\n  examples: >\n    - b\n", "neither a block nor a list"),
+        ("a.csv", "", "is empty"),
+        ("a.csv", "text,label\n", "holds no examples"),
+        ("a.csv", "Said,Meant\ngo on,x\n", "no text column among Said, Meant"),
+        ("a.csv", "text,label\nwell, go on,x\n", "line 2: 3 cells"),
+        ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
+        ("a.jsonl", "[" * 5000, "nested too deeply"),
+        ("a.jsonl", '{"text": "a", "e": [{"start": 0, "end": 9}]}', "not within the text"),
+        ("a.txt", "just some lines\n", "no column of BIO tags"),
+        ("a.pdf", "text\n", "does not tell its format"),
+    ],
+)
+def test_an_unclear_file_is_refused_and_nothing_is_written(grow, tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        grow(name, text)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_the_input_is_never_replaced(cli, tmp_path):
+    source = tmp_path / "a.csv"
+    source.write_text("text\ngo on\n")
+    (tmp_path / "link.csv").symlink_to(source)
+    for out, message in (("link.csv", "replace the input"), ("b.jsonl", "CSV like the input")):
+        ran = cli("augment", source, "-o", tmp_path / out)
+        assert (ran.status, message in ran.err) == (2, True)
+    assert source.read_text() == "text\ngo on\n"
+
+
+def test_the_built_in_model_carries_entities_by_position(cli, tmp_path):
+    example = "i need another room for [her](person), [2](guests) guests for [2](nights) nights"
+    (tmp_path / "a.yml").write_text(f"nlu:\n- intent: book\n  examples: |\n    - {example}\n")
+    ran = cli("augment", tmp_path / "a.yml", "-o", tmp_path / "b.yml", "-n", 2)
+    lines = load((tmp_path / "b.yml").read_text())["nlu"][0]["examples"].splitlines()
+    assert "Added 2 paraphrases to 1 examples" in ran.out
+    assert (lines[0], len({*lines})) == (f"- {example}", 3)
+    for line in lines:
+        assert re.search(r" \[her\]\(person\)", line)
+        assert re.search(r"\[2\]\(guests\) (guests|visitors|people)", line)
+        assert "[2](nights) nights" in line
