@@ -14,7 +14,7 @@ _BATCH = 32
 
 
 class Peer:
-    """Sentences are batched by output length, and a batch writes its mean length."""
+    """Sentences are batched by length, and a batch writes its mean length."""
 
     def __init__(self, lanes: int = 1) -> None:
         self.tokenizer, self._lanes = AutoTokenizer.from_pretrained(MODEL), lanes
@@ -38,13 +38,19 @@ class Peer:
 
 
 class CTranslate2(Peer):
-    """It runs `lanes` batches at once, each on `threads`."""
+    """It runs `lanes` batches at once, each on `threads`, with a decoder of `depth` layers."""
 
-    def __init__(self, threads: int, lanes: int, folder: Path) -> None:
+    def __init__(self, threads: int, lanes: int, folder: Path, depth: int = 6) -> None:
         super().__init__(lanes)
-        if not any(folder.iterdir()):
-            converter = ctranslate2.converters.TransformersConverter(MODEL)
-            converter.convert(str(folder), quantization="int8", force=True)
+        cut, folder = folder / "cut", folder / str(depth)
+        if not folder.exists():
+            model = AutoModelForSeq2SeqLM.from_pretrained(MODEL)
+            del model.decoder.block[depth:]
+            model.config.num_decoder_layers = depth
+            model.save_pretrained(cut)
+            self.tokenizer.save_pretrained(cut)
+            converter = ctranslate2.converters.TransformersConverter(str(cut))
+            converter.convert(str(folder), quantization="int8")
         self._model = ctranslate2.Translator(
             str(folder), compute_type="int8", intra_threads=threads, inter_threads=lanes
         )

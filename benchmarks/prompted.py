@@ -36,7 +36,7 @@ def main() -> None:
     )
     print(f"{len(texts) / (time.perf_counter() - start):.1f} sentences/s", file=sys.stderr)
     for text, result in zip(texts, results, strict=True):
-        # Its likeliest output is often a copy, so it too may pass over those that change too little.
+        # Its likeliest output is often a copy, so it may pass over those that change too little.
         found = [tokenizer.convert_tokens_to_string(own) for own in result.hypotheses]
         print(next((own for own in found if change(text, own) >= _ENOUGH), found[0]))
 

@@ -8,9 +8,8 @@ from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 from benchmarks.machine import describe, run_command
-from benchmarks.peers import BEAM, CTranslate2, Transformers
+from benchmarks.peers import BEAM, CTranslate2, Peer, Transformers
 from otherwords import Rewriter
-from otherwords.bundle import Bundle
 from otherwords.data.reading import read_examples
 
 _ALONE = 25  # sentences that are also timed one at a time
@@ -35,23 +34,22 @@ def main() -> None:
     seconds, peaks = zip(*starts, strict=True)
     print(f"Cold start: {median(seconds):.2f} s, {max(peaks):.0f} MB")
 
-    ours, tokenizer = (
-        Rewriter.load(args.model, threads=args.threads),
-        Bundle.find(args.model).tokenizer(),
-    )
-    results = ours.rewrite_many(texts, beam=BEAM)
-    said = [result.candidates[0].text if result.candidates else result.source for result in results]
-    lengths = [len(tokenizer.encode(text).ids) for text in said]
-    print(f"{len(texts)} sentences, beam {BEAM}, {mean(lengths):.1f} tokens an output")
-    with TemporaryDirectory() as folder:
-        shared = CTranslate2(args.threads, 1, Path(folder))
-        apart, plain = CTranslate2(1, args.threads, Path(folder)), Transformers(args.threads)
-        engines: dict[str, Callable[[slice], object]] = {
-            "otherwords": lambda rows: list(ours.rewrite_many(texts[rows], beam=BEAM)),
-            "CTranslate2 int8": lambda rows: shared.rewrite(texts[rows], lengths[rows]),
-            "the same, a batch a thread": lambda rows: apart.rewrite(texts[rows], lengths[rows]),
-            "transformers": lambda rows: plain.rewrite(texts[rows], lengths[rows]),
+    ours = Rewriter.load(args.model, threads=args.threads)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        peers: dict[str, Peer] = {
+            "CTranslate2 int8": CTranslate2(args.threads, 1, folder),
+            "the same, a batch a thread": CTranslate2(1, args.threads, folder),
+            "the same, 3 decoder layers": CTranslate2(1, args.threads, folder, depth=3),
+            "transformers": Transformers(args.threads),
         }
+        lengths = [len(ids) for ids in peers["transformers"].tokenizer(texts)["input_ids"]]
+        print(f"{len(texts)} sentences of {mean(lengths):.1f} tokens; the peers' beam is {BEAM}")
+        engines: dict[str, Callable[[slice], object]] = {
+            "otherwords": lambda rows: list(ours.rewrite_many(texts[rows]))
+        }
+        for name, peer in peers.items():
+            engines[name] = lambda rows, peer=peer: peer.rewrite(texts[rows], lengths[rows])
         for name, work in engines.items():
             work(slice(2))
             rate = len(texts) / _seconds(work, slice(None))

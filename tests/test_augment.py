@@ -69,6 +69,12 @@ nlu:
       pay [Bo][{"entity": "name"}, {"entity": "payee"}] [ten](sum:10)
   - text: "a: b"
     metadata: *loud
+  - # a well-known one
+    text: bye now
+    metadata:
+      mood:
+  - text: last
+    metadata: {mood: fine}
 - regex: pin
   examples: |
     - \\d{4} digits
@@ -98,7 +104,8 @@ def test_rasa_gains_examples_and_keeps_all_else(grow, newline):
     listed.insert(
         3, {"text": '[ten](sum:10) [Bo][{"entity": "name"}, {"entity": "payee"}] pay'} | loud
     )
-    listed.append({"text": "b a:"} | loud)
+    listed.insert(5, {"text": "b a:"} | loud)
+    listed.insert(7, {"text": "now bye", "metadata": {"mood": None}})
     before["nlu"][5]["examples"] += "- day good\n"
     before["nlu"][6]["examples"].append({"text": "long so"})
     assert after == before
@@ -161,6 +168,9 @@ def test_markup_loses_nothing(text):
             'text\tlabel\n"go on\tx\non "go\tx\nsit up"\ty\nup" sit\ty\n',
         ),
         ("a.tsv", "x\tgo on\nx\tsit up\n", "x\tgo on\nx\ton go\nx\tsit up\nx\tup sit\n"),
+        ("a.csv", "query,a b\nquery,c\n", "query,a b\nquery,b a\nquery,c\n"),
+        ("a.bio", "to O O\nRio B-a O\n", "to O O\nRio B-a O\n\nRio B-a O\nto O O\n"),
+        ("a.bio", "to O\nRio B-a\nfly\n", "to O\nRio B-a\nfly\n\nRio B-a\nto O\nfly\n"),
         ("a.csv", "text\nto [Oslo](city)\n", "text\nto [Oslo](city)\n[Oslo](city) to\n"),
         (
             "a.jsonl",
@@ -281,7 +291,14 @@ def test_a_folder_keeps_its_tags_and_its_way_of_writing(tmp_path):
         ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
         ("a.jsonl", "[" * 5000, "nested too deeply"),
         ("a.jsonl", '{"text": "a", "e": [{"start": 0, "end": 9}]}', "not within the text"),
-        ("a.txt", "just some lines\n", "no column of BIO tags"),
+        ("a.txt", "just some lines\n", "lacks a BIO tag"),
+        ("a.conll", "a O\nb O\n\nto O\nOslo\n", "near line 5: 'Oslo' lacks"),
+        ("a.conll", "a B-NP O\nb I-NP o\nc B-VP O\n", "near line 2"),
+        ("a.csv", "text,slots\nto Oslo,O B-city\n", "slots holds tokens, tags or offsets"),
+        ("a.jsonl", '{"text": "to Oslo", "tokens": ["to", "Oslo"]}', "tokens holds"),
+        ("a.jsonl", '{"utt": "to Oslo", "marked": "to [city : Oslo]"}', "marked holds"),
+        ("a.jsonl", '{"text": "to Oslo", "e": [{"startPos": 3, "endPos": 6}]}', "e holds"),
+        ("a.jsonl", '{"text": "ab", "e": [{"start": 0, "end": 2, "token_start": 0}]}', "e holds"),
         ("a.pdf", "text\n", "does not tell its format"),
     ],
 )

@@ -17,6 +17,7 @@ CASES = [
     ("Pay $5 by 10:30.", "Pay $5 by then.", SPAN),
     ("Book 2 rooms for 2 nights.", "Book rooms for 2 nights.", SPAN),
     ("Tell IT about it.", "Do tell it about it.", SPAN),
+    ("I like C++ a lot.", "I like C++a lot.", SPAN),
     ("I need 5 chairs.", "I need 5.5 chairs.", SPAN),
     ("I need chairs.", "I need 3 chairs.", "made up a number"),
     ("I can come today.", "I can't come today.", "flipped a negation"),
@@ -62,7 +63,7 @@ def verdict(source, text, paraphrase=True, **options):
     near = [NEIGHBOURS.get(lexicon.word(token), "the") for token in draft.tokens]
     near = np.array([TOKENIZER.encode(word).ids[:1] for word in near])
     draft.job(Plan(near[0], near[0], near, np.ones(near.shape)))
-    draft.offer(Hypothesis(tuple(TOKENIZER.encode(text).ids[:-1]), -1.0, -1.0, True))
+    draft.offer([Hypothesis(tuple(TOKENIZER.encode(text).ids[:-1]), -1.0, -1.0, True)])
     result = draft.result(1)
     return None if [c.text for c in result.candidates] == [text] else result.notes[0]
 

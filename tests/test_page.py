@@ -103,13 +103,15 @@ def test_the_keyboard_does_it_all(page):
 
 
 def test_paragraphs_go_a_sentence_at_a_time(page):
-    first = "🍰 Ask Dr. Lee about the problem first.\n\n"
+    first = "🍰 Ask Dr. Lee.\n\t"
     rewrite(page, first + TEXT)
     expect(page.locator("#position")).to_have_text("Sentence 1 of 2")
     page.get_by_label("Next sentence").click()
     chosen = alternatives(page)[0]
     page.get_by_role("button", name="Use", exact=True).first.click()
     expect(page.get_by_label("Your text")).to_have_value(first + chosen)
+    page.get_by_role("button", name="Rewrite").click()
+    expect(page.locator("#source")).to_have_text(chosen)
 
 
 def test_markup_stays_text(page):

@@ -3,8 +3,12 @@
 import itertools
 import json
 import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from toys import question_pairs
 
 from otherwords import InputError, Rewriter
 from otherwords.text.words import wording
@@ -98,6 +102,32 @@ def test_output_goes_to_a_file_but_never_over_the_input(rewrite, tmp_path):
 def test_bad_options(rewrite, options, message):
     ran = rewrite(SOURCE, *options)
     assert (ran.status, ran.out, message in ran.err) == (2, "", True)
+
+
+def test_a_closed_pipe_ends_quietly(model, tmp_path):
+    (tmp_path / "lines.txt").write_text(f"{SOURCE}\n" * 5000)
+    command = [
+        sys.executable,
+        "-m",
+        "otherwords",
+        "rewrite",
+        "--model",
+        model,
+        "-i",
+        tmp_path / "lines.txt",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        assert run.stdout.readline()
+        run.stdout.close()
+        assert run.stderr.read() == b""
+
+
+def test_threads_can_share_a_rewriter(model):
+    rewriter, texts = Rewriter.load(model, threads=2), [pair[0] for pair in question_pairs()[:96]]
+    with ThreadPoolExecutor(6) as pool:
+        found = pool.map(lambda i: list(rewriter.rewrite_many(texts[i : i + 16])), range(0, 96, 16))
+    firsts = [result.candidates[0].text for part in found for result in part]
+    assert firsts == [result.candidates[0].text for result in rewriter.rewrite_many(texts)]
 
 
 def test_bad_calls(model):

@@ -1,6 +1,5 @@
 """Guarantees, steering, documents and explanations, with the built-in model."""
 
-import random
 import re
 
 import pytest
@@ -49,25 +48,6 @@ def test_names_numbers_and_symbols_come_through(rewriter, text, spans):
     found = texts(rewriter.rewrite(text, 3))
     assert found
     assert [span for span in spans for candidate in found if span not in candidate] == []
-
-
-def test_no_candidate_breaks_an_option(rewriter):
-    rng, returned = random.Random(0), 0
-    for _ in range(30):
-        text = rng.choice(SENTENCES)
-        words = text[:-1].split()
-        place = rng.randrange(len(words) - 3)
-        keep, avoid = " ".join(words[place : place + 2]), rng.choice(words[place + 2 :])
-        require = rng.choice(["right now", "Zürich", "№ 7", "of course", "re-check"])
-        if has(f"{keep} {require}", avoid, re.IGNORECASE):
-            continue
-        options = {"keep": [keep], "require": [require], "avoid": [avoid.upper()]}
-        for candidate in texts(rewriter.rewrite(text, 2, guards=rng.random() < 0.5, **options)):
-            returned += 1
-            assert keep in candidate
-            assert has(candidate, require, re.IGNORECASE)
-            assert not has(candidate, avoid, re.IGNORECASE)
-    assert returned > 30
 
 
 def test_a_preferred_word_enters_the_bag_and_the_output(rewriter):

@@ -131,7 +131,8 @@ def test_early_stopping_keeps_the_best_update(tmp_path):
     settings = small("seq2seq", 100) | {"training.validate_every": 5, "training.patience": 2}
     state = torch.get_rng_state()
     progress = train("seq2seq", tmp_path, tmp_path / "run", settings=settings)
-    assert (progress.step, progress.best_step) == (15, 5)
+    losses = {r["step"]: r["loss"] for r in read_log(tmp_path / "run") if r["split"] == "valid"}
+    assert progress.step - 10 == progress.best_step == min(losses, key=losses.get) < 50
     assert torch.equal(state, torch.get_rng_state())
 
 

@@ -8,7 +8,7 @@ from otherwords.text.spans import Span, phrase_pattern
 
 _FIRST_MASK = 0x100000  # private use, so the model gets a placeholder for it
 _CLOSING = re.compile(r"[.?!]+$")
-_MARK = re.compile(r"[,;:.?!](?!\S)")
+_MARK = re.compile(r"[,;:.?!](?=\s)")
 
 
 class Carrier:
@@ -32,7 +32,7 @@ class Carrier:
                 self.fixed.append(Span(start, start + len(shown)))
             self.text += shown
         outside = "".join(part.text for part in parts if part.tag is None)
-        self._lower, self._unmarked = outside == outside.lower(), not _MARK.search(outside)
+        self._lower, self._unmarked = outside == outside.lower(), not _MARK.search(outside + " ")
         self._open = not _CLOSING.search(whole.rstrip())
 
     def parts(self, candidate: str) -> Parts | None:

@@ -4,16 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from otherwords.augment.examples import Example, Parts, inserted, line_ending, plain
+from otherwords.augment.examples import Example, Parts, inserted, line_at, line_ending, plain
 from otherwords.augment.tagged import TAG, Token, Tokenisation
 from otherwords.errors import InputError
 
 _BLOCK = re.compile(r"(?:[^\S\r\n]*+\S[^\r\n]*+(?:\r\n?|\n|\Z))++")
 _FIELD = re.compile(r"#\s*([\w-]+)\s*[:=]\s*(.*)")
+_CHUNK = re.compile(r"[BI]-(?:NP|VP|PP)")
 _STALE = ("slots",)  # comments that describe the original's offsets
 
 
 class _Sentence(NamedTuple):
+    start: int
     end: int
     comments: list[str]
     rows: list[list[str]]
@@ -32,47 +34,62 @@ def _is_comment(line: str) -> bool:
     return line.startswith("#") and not (TAG.fullmatch(_cells(line)[-1]) and not _FIELD.match(line))
 
 
+def _read(block: re.Match[str]) -> _Sentence:
+    text = block[0].rstrip("\r\n")
+    lines = re.split(r"\r\n?|\n", text)
+    rows = [_cells(line) for line in lines if not _is_comment(line)]
+    return _Sentence(
+        block.start(), block.start() + len(text), [*filter(_is_comment, lines)], rows, []
+    )
+
+
 class ConllFile:
     is_spreadsheet = False
 
     def __init__(self, text: str, name: str) -> None:
         self._text, self._name = text, name
-        blocks = (self._read(block) for block in _BLOCK.finditer(text))
-        self._sentences = [own for own in blocks if own.rows and own.rows[0][0] != "-DOCSTART-"]
-        rows = [row for own in self._sentences for row in own.rows]
-        width = min(map(len, rows), default=0)
-        tagged = [i for i in range(1, width) if all(TAG.fullmatch(row[i]) for row in rows)]
-        if not tagged:
-            odd = next((row for row in rows if len(row) < 2 or not TAG.fullmatch(row[-1])), [""])
-            raise InputError(
-                f"{name} has no column of BIO tags: see the line {' '.join(odd)[:60]!r}. Give a "
-                "token and its tag on each line."
-            )
-        self._numbered = tagged[-1] > 1 and all(
-            row[0] == str(place) for own in self._sentences for place, row in enumerate(own.rows, 1)
+        blocks = (_read(block) for block in _BLOCK.finditer(text))
+        found = [own for own in blocks if own.rows and own.rows[0][0] != "-DOCSTART-"]
+        if all(len(own.rows) > 1 and len(own.rows[-1]) == 1 for own in found):
+            found = [own._replace(rows=own.rows[:-1], closing=own.rows[-1]) for own in found]
+        self._sentences, rows = found, [row for own in found for row in own.rows]
+        self._tags = self._entity_columns(rows)
+        self._numbered = min(self._tags, default=0) > 1 and all(
+            row[0] == str(place) for own in found for place, row in enumerate(own.rows, 1)
         )
-        self._word, self._tag = int(self._numbered), tagged[-1]
+        self._word = int(self._numbered)
         # A column with one value for each whole sentence, such as its intent.
         self._constant = [
             i
-            for i in range(self._word + 1, width)
-            if i != self._tag and all(r[i] == s.rows[0][i] for s in self._sentences for r in s.rows)
+            for i in range(self._word + 1, min(map(len, rows), default=0))
+            if i not in self._tags and all(r[i] == s.rows[0][i] for s in found for r in s.rows)
         ]
         self._mark = "\t" if "\t" in text else " "
         self._style = Tokenisation(row[self._word] for row in rows)
-        self.examples = [Example(self._parts(own), self._label(own)) for own in self._sentences]
+        self.examples = [Example(self._parts(own), self._label(own)) for own in found]
 
-    @staticmethod
-    def _read(block: re.Match[str]) -> _Sentence:
-        text = block[0].rstrip("\r\n")
-        lines = re.split(r"\r\n?|\n", text)
-        rows = [_cells(line) for line in lines if not _is_comment(line)]
-        closing = rows.pop() if len(rows) > 1 and len(rows[-1]) == 1 else []
-        return _Sentence(block.start() + len(text), [*filter(_is_comment, lines)], rows, closing)
+    def _entity_columns(self, rows: list[list[str]]) -> list[int]:
+        """Those of BIO tags, outer entities first. Syntactic chunks are not entities."""
+        width = max(map(len, rows), default=0)
+        cells = {i: [row[i] for row in rows if i < len(row)] for i in range(1, width)}
+        tagged = [i for i in cells if 2 * sum(map(bool, map(TAG.fullmatch, cells[i]))) > len(rows)]
+        tagged = [i for i in tagged if not any(map(_CHUNK.fullmatch, cells[i]))] or tagged
+        for sentence in self._sentences:
+            for row in sentence.rows:
+                if not (tagged and all(i < len(row) and TAG.fullmatch(row[i]) for i in tagged)):
+                    line = line_at(self._text, self._text.find(row[0], sentence.start))
+                    raise InputError(
+                        f"{self._name}, near line {line}: {' '.join(row)[:60]!r} lacks a BIO tag "
+                        "in its column. Give one token and its tag on each line."
+                    )
+        return sorted(tagged, key=lambda i: cells[i].count("O"))
+
+    def _tag(self, row: list[str]) -> str:
+        return next((row[i] for i in self._tags if row[i] != "O"), "O")
 
     def _parts(self, sentence: _Sentence) -> Parts:
-        words, tags = ([row[i] for row in sentence.rows] for i in (self._word, self._tag))
-        return self._style.parts(words, tags)
+        rows = sentence.rows
+        return self._style.parts([row[self._word] for row in rows], [*map(self._tag, rows)])
 
     def _label(self, sentence: _Sentence) -> str | None:
         fields = (found for line in sentence.comments if (found := _FIELD.match(line)))
@@ -85,10 +102,12 @@ class ConllFile:
         first = sentence.rows[0]
         if token.origin is None:
             row = [cell if i in self._constant else "_" for i, cell in enumerate(first)]
+            row = ["O" if i in self._tags else cell for i, cell in enumerate(row)]
         else:
             row = list(sentence.rows[token.origin])
+            row[next(i for i in self._tags if row[i] != "O")] = token.tag
         row[0] = str(place) if self._numbered else row[0]
-        row[self._word], row[self._tag] = token.text, token.tag
+        row[self._word] = token.text
         return row
 
     def _lines(self, sentence: _Sentence, parts: Parts) -> list[str]:

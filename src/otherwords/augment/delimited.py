@@ -1,14 +1,18 @@
 """CSV and TSV. A new row is its original's own text with one cell replaced."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from otherwords.augment.columns import label_column, no_column, text_column
-from otherwords.augment.examples import Columns, Example, Parts, inserted, line_ending
+from otherwords.augment.dependents import check_independent
+from otherwords.augment.examples import Columns, Example, Parts, inserted, line_at, line_ending
 from otherwords.augment.markup import marked_up, parse_markup
 from otherwords.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 _DELIMITERS = "\t,;|"
 _HEADER_WITHIN = 20
@@ -48,6 +52,14 @@ def _width(row: _Row) -> int:
     return max(i for i, cell in enumerate(row, 1) if cell.value)
 
 
+def _is_a_label(row: _Row, column: int, rows: Sequence[_Row]) -> bool:
+    """An intent can be named "question". Then it comes again, or stands beside a sentence."""
+    others = [own for own in map(_values, rows) if own != _values(row)]
+    again = any(own[column : column + 1] == [row[column].value] for own in others)
+    wordless = not any(" " in own[column] for own in others if column < len(own))
+    return wordless and (again or any(cell.value.count(" ") > 1 for cell in row))
+
+
 class Table:
     is_spreadsheet = True
 
@@ -63,16 +75,15 @@ class Table:
         if header is None:
             rows = rows[bool(_DECLARED.match(text)) :]
             (self._column, label), width = self._by_position(rows, columns), _width(rows[0])
+            names = [f"column {number}" for number in range(1, width + 1)]
         else:
             names, width = _values(rows[header]), _width(rows[header])
-            self._column, label = (
-                text_column(names, columns) or 0,
-                label_column(names, columns, name),
-            )
+            self._column = text_column(names, columns) or 0
+            label = label_column(names, columns, name)
             rows = [row for row in rows[header + 1 :] if _values(row) != names]
         self._rows = [row for row in rows if self._column < len(row)]
         for row in self._rows:
-            self._check(row, width)
+            self._check(row, names[:width])
         self.examples = [
             Example(
                 parse_markup(row[self._column].value),
@@ -94,7 +105,8 @@ class Table:
                 # Below the first row, a lone "text" or "question" is as likely a label.
                 named = label_column(_values(row), Columns(), "") is not None or columns.text
                 fits = (named or not place) and _width(row) >= least[mark]
-                if fits and text_column(_values(row), columns) is not None:
+                column = text_column(_values(row), columns)
+                if fits and column is not None and not _is_a_label(row, column, tops[mark]):
                     return mark, place
         return max(least, key=lambda m: sum(len(row) > 1 for row in tops[m])), None
 
@@ -116,6 +128,8 @@ class Table:
         label = next(repeats, None) if given[1] is None else given[1]
         if label is None and given[0] is None:  # the first row may be a header after all
             raise no_column(first, self._name, "text", None)
+        if label is None:
+            logger.warning("%s is read as having no header, so its first row is data.", self._name)
         return text, label
 
     def _number(self, given: str | None, first: list[str], kind: str) -> int | None:
@@ -123,9 +137,12 @@ class Table:
             raise no_column(first, self._name, kind, given)
         return int(given) - 1 if given else None
 
-    def _check(self, row: _Row, width: int) -> None:
-        if _width(row) > width:
-            line = len(re.findall(r"\r\n?|\n", self._text[: row[0].start])) + 1
+    def _check(self, row: _Row, names: list[str]) -> None:
+        others = dict(zip(names, _values(row), strict=False))
+        others.pop(names[self._column], None)
+        check_independent(others, row[self._column].value, self._name)
+        if _width(row) > (width := len(names)):
+            line = line_at(self._text, row[0].start)
             raise InputError(
                 f"{self._name}, line {line}: {_width(row)} cells, where the table has {width} "
                 "columns. Put quotes around text that holds the delimiter."

@@ -1,5 +1,6 @@
 """What every format is read into, and written from."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -46,6 +47,10 @@ def line_ending(text: str) -> str:
     """The first in `text`."""
     end = next((i for i, letter in enumerate(text) if letter in "\r\n"), len(text))
     return "\r\n" if text.startswith("\r\n", end) else text[end : end + 1] or "\n"
+
+
+def line_at(text: str, place: int) -> int:
+    return len(re.findall(r"\r\n?|\n", text[:place])) + 1
 
 
 def inserted(text: str, insertions: Mapping[int, str]) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import logging
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,8 @@ from otherwords.augment.records import JsonLines
 from otherwords.errors import InputError
 from otherwords.files import write_file
 from otherwords.text.encodings import open_lines, repair
+
+logger = logging.getLogger(__name__)
 
 _KINDS = (
     dict.fromkeys((".yml", ".yaml"), "Rasa YAML")
@@ -37,10 +40,14 @@ def read(path: Path, columns: Columns) -> DataSet:
     kind, name = "folder" if path.is_dir() else _kind(path), str(path)
     if any(columns) and kind not in ("CSV", "TSV", "JSON Lines"):
         raise InputError(f"{name} has no named columns. Remove --text-column and --label-column.")
+    if columns.text and columns.text == columns.label:
+        raise InputError("--text-column and --label-column name the same column. Change one.")
     if kind == "folder":
         found = {file: _read(path / file) for file in sequences.FILES if (path / file).is_file()}
         if sequences.WORDS not in found or sequences.TAGS not in found:
             raise InputError(f"{name} lacks seq.in or seq.out. Give a folder with both, or a file.")
+        if others := sorted({own.name for own in path.iterdir()} - {*found}):
+            logger.warning("Only seq.in, seq.out and label are written, and not %s.", others[0])
         return sequences.SequenceFolder(found, name)
     text = _read(path)
     if kind is None:

@@ -1,5 +1,6 @@
 """One data set in, a larger one out."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable
@@ -10,10 +11,13 @@ from typing import Unpack
 from otherwords.augment import formats
 from otherwords.augment.carrying import Carrier
 from otherwords.augment.choosing import choose
+from otherwords.augment.conll import ConllFile
 from otherwords.augment.examples import Columns
 from otherwords.errors import InputError
 from otherwords.rewriting import Rewriter
 from otherwords.rewriting.options import OptionValues
+
+logger = logging.getLogger(__name__)
 
 _MOST = 32
 _SPARE = 2  # candidates to choose among, for each that is wanted
@@ -50,6 +54,9 @@ def augment(
     if not examples:
         raise InputError(f"{source} holds no examples. Give a file with some.")
     formats.check_output(source, target)
+    if source.is_file() and all(example.label is None for example in examples):
+        hint = "" if isinstance(data_set, ConllFile) else " Name their column with --label-column."
+        logger.warning("No intents were found in %s, so all examples count as one.%s", source, hint)
     carriers = [Carrier(example.parts) for example in examples]
     marked = ((carrier.text, carrier.fixed) for carrier in carriers)
     results = (rewriter or Rewriter.load())._rewrite_marked(marked, _SPARE * n, options)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ruamel.yaml import YAML
@@ -15,7 +16,7 @@ from otherwords.errors import InputError
 
 DEEPEST = 40
 
-_LINE = re.compile(r"(?<=[\r\n])( *- +)([^\r\n]*[^\s])[^\S\r\n]*")
+_LINE = re.compile(r"(?<=[\r\n])( *- *+)([^\r\n]*[^\s])[^\S\r\n]*")
 
 
 class _Slot(NamedTuple):
@@ -23,6 +24,7 @@ class _Slot(NamedTuple):
 
     place: int
     write: Callable[[str], str]
+    extras: int = 0  # a digest of its metadata
 
 
 def _compose(text: str, name: str) -> Node | None:
@@ -40,6 +42,8 @@ def _compose(text: str, name: str) -> Node | None:
         mark = getattr(error, "problem_mark", None)
         place = f"{name}, line {mark.line + 1}" if mark else name
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        if "another document" in problem:
+            raise InputError(f"{place}: a second YAML document. Give one a file.") from None
         raise InputError(f"{place}: not valid YAML ({problem}). Mend it.") from None
     return root
 
@@ -59,7 +63,20 @@ def _end(node: Node, text: str) -> int:
     if value.end_mark.index < key.start_mark.index:  # an alias, marked where its anchor is
         alias = re.compile(r"\*[^\s,\[\]{}]+").search(text, key.end_mark.index)
         return alias.end() if alias else key.end_mark.index
+    if isinstance(value, ScalarNode) and not (value.value or value.style) and key is not value:
+        return text.index(":", key.end_mark.index) + 1  # an empty value is marked at the next one
     return _end(value, text)
+
+
+def _digest(node: Node | None, known: dict[int, int]) -> int:
+    """Equal for nodes that hold the same. `known` spares aliases a second visit."""
+    if node is None or isinstance(node, ScalarNode):
+        return hash(node and node.value)
+    if id(node) not in known:
+        known[id(node)] = 0  # a node can hold itself
+        parts = chain(*node.value) if isinstance(node, MappingNode) else node.value
+        known[id(node)] = hash(tuple(_digest(part, known) for part in parts))
+    return known[id(node)]
 
 
 def _quoted(text: str) -> str:
@@ -73,6 +90,7 @@ class RasaFile:
         self._text, self._name, self._newline = text, name, line_ending(text)
         self.examples: list[Example] = []
         self._slots: list[_Slot] = []
+        self._digests: dict[int, int] = {}
         nlu, seen = _value(_compose(text, name), "nlu"), set()
         if not isinstance(nlu, SequenceNode):
             raise InputError(f"{name} has no nlu list. Give a Rasa 3 NLU file, such as nlu.yml.")
@@ -89,7 +107,12 @@ class RasaFile:
             for item in node.value:
                 said = item if isinstance(item, ScalarNode) else _value(item, "text")
                 if isinstance(said, ScalarNode) and item.start_mark.index >= node.start_mark.index:
-                    yield said.value.strip(), self._after_item(node, item, said)
+                    pairs = item.value if isinstance(item, MappingNode) else ()
+                    extras = (
+                        _digest(own, self._digests) for own in chain(*pairs) if own is not said
+                    )
+                    slot = self._after_item(node, item, said)
+                    yield said.value.strip(), slot._replace(extras=hash(tuple(extras)))
         elif isinstance(node, ScalarNode) and node.style == "|":
             start, end = node.start_mark.index, _end(node, self._text)
             for line in _LINE.finditer(self._text, start, self._line_end(end)):
@@ -118,21 +141,27 @@ class RasaFile:
             before, after = (re.sub(rf"&{re.escape(anchor)}\b", "", own) for own in (before, after))
         if items.flow_style:
             return _Slot(end, lambda new: f", {before}{_quoted(new)}{after}")
-        dash = text.rfind("-", 0, start)
-        indent = " " * (dash - max(text.rfind("\n", 0, dash), text.rfind("\r", 0, dash)) - 1)
-        lead = f"{self._newline}{indent}{text[dash:start]}{before}"
+        dash = re.compile(r"(?<![^\r\n]) *-").search(
+            text, items.start_mark.index - items.start_mark.column
+        )
+        opening = (dash[0] + " " if dash else "- ").ljust(item.start_mark.column)
+        lead = f"{self._newline}{opening}{before}"
         return _Slot(self._line_end(end), lambda new: f"{lead}{_quoted(new)}{after}")
+
+    def _held(self) -> list[tuple[str | None, int, str]]:
+        both = zip(self.examples, self._slots, strict=True)
+        return [(example.label, slot.extras, marked_up(example.parts)) for example, slot in both]
 
     def grown(self, added: Mapping[int, Sequence[Parts]]) -> dict[str, str]:
         insertions: dict[int, str] = {}
         for index, new in added.items():
-            place, write = self._slots[index]
+            place, write, _ = self._slots[index]
             insertions[place] = insertions.get(place, "") + "".join(map(write, map(marked_up, new)))
         text = inserted(self._text, insertions)
-        wanted = [(e.label, marked_up(e.parts)) for e in self.examples]
-        wanted += [(self.examples[i].label, marked_up(p)) for i, new in added.items() for p in new]
+        wanted = self._held()
+        wanted += [(*wanted[i][:2], marked_up(p)) for i, new in added.items() for p in new]
         try:
-            found = [(e.label, marked_up(e.parts)) for e in RasaFile(text, self._name).examples]
+            found = RasaFile(text, self._name)._held()
         except InputError:
             found = []
         if sorted(found) != sorted(wanted):

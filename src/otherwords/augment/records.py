@@ -1,19 +1,38 @@
 """JSON Lines. A new line is its original's own text, with the text and any offsets replaced."""
 
 import json
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from otherwords.augment.columns import label_column, no_column, text_column
-from otherwords.augment.examples import Columns, Example, Part, Parts, inserted, line_ending, plain
+from otherwords.augment.dependents import SPAN_FIELD, check_independent
+from otherwords.augment.examples import (
+    Columns,
+    Example,
+    Part,
+    Parts,
+    inserted,
+    line_at,
+    line_ending,
+    plain,
+)
 from otherwords.augment.markup import marked_up, parse_markup
 from otherwords.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 _LINE = re.compile(r"[^\r\n]*\S[^\r\n]*")
 _GAP = re.compile(r"[ \t{:,]*")
 _DECODER = json.JSONDecoder(strict=False)
-_OFFSETS = ("start", "end"), ("start_char", "end_char"), ("startPos", "endPos"), (0, 1)
+_OFFSETS = (
+    ("start", "end"),
+    ("start_char", "end_char"),
+    ("start_offset", "end_offset"),
+    ("begin", "end"),
+    (0, 1),
+)
 
 
 class _Entity(NamedTuple):
@@ -36,6 +55,7 @@ def _entities(record: dict[str, Any], length: int) -> Iterator[_Entity]:
     for field, items in record.items():
         for number, item in enumerate(items if isinstance(items, list) else ()):
             is_triple = isinstance(item, list) and len(item) == 3 and isinstance(item[2], str)
+            is_triple = is_triple and bool(SPAN_FIELD.search(field))
             own = dict(enumerate(item)) if is_triple else item if isinstance(item, dict) else {}
             for keys in _OFFSETS:
                 start, end = own.get(keys[0]), own.get(keys[1])
@@ -60,6 +80,16 @@ def _parts(record: dict[str, Any], text: str) -> Parts:
     return [*parts, Part(text[done:])] if groups else parse_markup(text)
 
 
+def _others(record: dict[str, Any], key: str) -> dict[str, Any]:
+    """All but the text, and the offsets that are carried."""
+    others = {name: value for name, value in record.items() if name != key}
+    for field, number, keys, _, _ in _entities(record, len(record[key])):
+        item, others[field] = others[field][number], list(others[field])
+        is_map = isinstance(item, dict)
+        others[field][number] = {k: v for k, v in item.items() if k not in keys} if is_map else None
+    return others
+
+
 def _places(line: str) -> Iterator[tuple[str, int, int]]:
     """Each key of a valid object, and where its value stands."""
     end = 0
@@ -77,7 +107,7 @@ class JsonLines:
         self._text = text
         self.examples: list[Example] = []
         self._lines: list[_Line] = []
-        keys: list[str] = []
+        keys, textless = list[str](), 0
         for found in _LINE.finditer(text):
             try:
                 record = _DECODER.decode(found[0])
@@ -86,14 +116,18 @@ class JsonLines:
                 keys, column = list(record), text_column(list(record), columns)
                 if column is not None and isinstance(said := record[keys[column]], str):
                     parts = _parts(record, said)
+                    check_independent(_others(record, keys[column]), said, name)
                 else:
+                    textless += 1
                     continue
+            except InputError:
+                raise
             except (ValueError, RecursionError) as error:
-                line = len(re.findall(r"\r\n?|\n", text[: found.start()])) + 1
+                line = line_at(text, found.start())
                 why = "nested too deeply" if isinstance(error, RecursionError) else error
                 raise InputError(
                     f"{name}, line {line}: {getattr(error, 'msg', why)}. Give one valid JSON "
-                    "object a line."
+                    "object a line, and not one list or indented object."
                 ) from None
             place = label_column(keys, columns, name)
             self.examples.append(
@@ -102,6 +136,8 @@ class JsonLines:
             self._lines.append(_Line(found, record, keys[column]))
         if keys and not self.examples:
             raise no_column(keys, name, "text", columns.text)
+        if textless:
+            logger.warning("%d lines of %s have no text, and are only copied.", textless, name)
 
     def _written(self, line: _Line, parts: Parts) -> str:
         by_offsets = any(isinstance(part.tag, tuple) for part in parts)

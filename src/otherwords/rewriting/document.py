@@ -48,10 +48,10 @@ class Sentence(NamedTuple):
     breaks: list[tuple[int, str]]  # where in `text` a line ended, and all up to the next one's text
 
 
-def sentences(document: str) -> Iterator[Sentence]:
+def sentences(document: str, least_words: int = _LEAST_WORDS) -> Iterator[Sentence]:
     """Those of paragraphs, also in lists and quotes. A few words alone are none."""
     for lines in filter(None, _runs(document)):
-        yield from (s for s in _split(document, lines) if len(s.text.split()) >= _LEAST_WORDS)
+        yield from (s for s in _split(document, lines) if len(s.text.split()) >= least_words)
 
 
 def _runs(document: str) -> Iterator[_Lines]:

@@ -9,7 +9,7 @@ from otherwords.rewriting.source import Source
 from otherwords.rewriting.steering import Steering
 from otherwords.text import english
 from otherwords.text.english import stem, weight
-from otherwords.text.spans import phrase_pattern
+from otherwords.text.spans import occurrences
 from otherwords.text.words import words
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s")
 
 def broken_promise(source: Source, text: str, steering: Steering, whole: bool) -> str | None:
     """What is guaranteed. Where the source must come across `whole`, nothing may be made up."""
-    if any(len(phrase_pattern(s).findall(text)) != n for s, n in source.protected.items()):
+    if any(occurrences(span, text) != own for span, own in source.protected.items()):
         return "lost or doubled a protected span"
     if steering.missing(text):
         return "lacked a required phrase"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.steering import Steering, fold
 from otherwords.text.english import ALSO_FOREIGN, FOREIGN_WORDS
-from otherwords.text.spans import Span, find_spans, merged, phrase_pattern
+from otherwords.text.spans import Span, find_spans, merged, occurrences, phrase_pattern
 from otherwords.text.tokenizer import END, SPACE, UNKNOWN
 from otherwords.text.words import STOP_WORDS, words
 
@@ -47,8 +47,7 @@ class Source:
         if len(text) > limit * _LONGEST_TOKEN:
             raise too_long
         spans = self._spans(steering, protect, fixed)
-        self.protected = {text[start:end]: 0 for start, end in spans}
-        self.protected |= {span: len(phrase_pattern(span).findall(text)) for span in self.protected}
+        self.protected = {text[a:b]: occurrences(text[a:b], text) for a, b in spans}
         self._masks: dict[int, str] = {}
         edges = [0, *itertools.chain(*spans), len(text)]
         self._unprotected = " ".join(

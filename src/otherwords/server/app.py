@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import traceback
 from collections.abc import AsyncIterator, Hashable, Sequence
 from contextlib import asynccontextmanager
@@ -26,6 +27,7 @@ from otherwords.server.schemas import ExplainRequest, RewriteRequest, SplitReque
 
 logger = logging.getLogger(__name__)
 
+_INDENT = re.compile(r"^(?:\t| {4})[ \t]*", re.MULTILINE)
 _PAGE = Path(__file__).parent / "page"
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'"}
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -90,6 +92,7 @@ def create_app(
 
         return JSONResponse((await _queued(batcher, work, work, [request.text]))[0])
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Answers once the model is loaded, however long the queue."""
@@ -99,7 +102,7 @@ def create_app(
     async def split(request: SplitRequest) -> JSONResponse:
         return JSONResponse((await _queued(batcher, _split, _split, [request.text]))[0])
 
-    @app.get("/", include_in_schema=False)
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(_PAGE / "index.html", headers=_PAGE_HEADERS)
 
@@ -109,7 +112,9 @@ def create_app(
 
 def _split(texts: Sequence[str]) -> list[list[dict[str, Any]]]:
     """Places count characters, and not JavaScript's halves of them."""
-    return [[s.place._asdict() for s in sentences(text)] for text in texts]
+    # A writer's indent starts a paragraph, where Markdown's would start code.
+    flush = (_INDENT.sub(lambda found: "\n" * len(found[0]), text) for text in texts)
+    return [[s.place._asdict() | {"text": s.text} for s in sentences(own, 1)] for own in flush]
 
 
 async def _queued(
@@ -134,7 +139,7 @@ async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
     found = []
     for own in error.errors()[:5]:
         place = ".".join(map(str, own["loc"][1:]))[:80] if own["type"] != "json_invalid" else ""
-        message = str(own["msg"]).removeprefix("Value error, ")
+        message = str(own["msg"]).removeprefix("Value error, ").replace("tuple", "list")
         message = "not an option" if own["type"] == "extra_forbidden" else message
         found.append(f"{place or 'body'}: {message}")
     return problem(422, "; ".join(found) + ". See /docs.")

@@ -32,6 +32,7 @@ _CHUNK = re.compile(
 _TECHNICAL = re.compile(r"\d|[_/\\+#@=&%~^|<>*\[\]]|\w[.:(]\w|\w\($|^(?:--?|\.)[A-Za-z]")
 _ME = re.compile(r"I(?:['’]\w+)?")
 _SENTENCE_END = re.compile(r"""(?:^|[.!?:]["'”’)]*\s|["“])[\s"'“‘(]*$""")
+_SPACED_LETTER = re.compile(r"[^\W\u2e80-\U0003134f]")  # of a script that spaces its words
 _LEAST_HEADLINE = 3  # words
 
 
@@ -46,8 +47,15 @@ def phrase_pattern(phrase: str, flags: int = 0, loose: bool = False) -> re.Patte
     body = re.escape(phrase)
     if loose:
         body = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, phrase.split())))
-    before, after = (bool(re.match(r"[^\W\u2e80-\U0003134f]", phrase[i])) for i in (0, -1))
+    before, after = (bool(_SPACED_LETTER.match(phrase[i])) for i in (0, -1))
     return re.compile(r"(?<!\w)" * before + body + r"(?!\w)" * after, flags)
+
+
+def occurrences(span: str, text: str) -> tuple[int, int]:
+    """How often it comes, and how many of its ends touch a word, as in `C++s`."""
+    places = [found.span() for found in phrase_pattern(span).finditer(text)]
+    beside = "".join(text[start - 1 : start] + text[end : end + 1] for start, end in places)
+    return len(places), len(_SPACED_LETTER.findall(beside))
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

@@ -2,7 +2,7 @@
 
 import { post, Refused, rememberKey } from "./api.js";
 import { $, drawResults, drawStatus, drawSteering } from "./view.js";
-import { fold, words } from "./words.js";
+import { fold, isAlike, words } from "./words.js";
 
 const CANDIDATES = 4;
 const EXAMPLE = "I need to change my flight to Lisbon because the meeting begins on 12 May.";
@@ -10,6 +10,7 @@ const EXAMPLE = "I need to change my flight to Lisbon because the meeting begins
 const state = {
   text: "", // as it was when it was split
   sentences: [], // their places in it, in characters
+  used: false, // whether an alternative has gone into it since
   index: 0,
   source: "",
   result: null,
@@ -36,24 +37,20 @@ function draw() {
 }
 
 function moveTo(index) {
-  const { start, end } = state.sentences[index] ?? { start: 0, end: 0 };
-  const source = [...state.text].slice(start, end).join("").replace(/\s+/g, " ");
+  const source = state.sentences[index]?.text ?? "";
   if (source !== state.source) {
-    Object.assign(state, { result: null, plan: null, chosen: "", rules: new Map() });
+    // Rules outlive an edit of their sentence, and not a move to another.
+    const rules = isAlike(source, state.source) ? state.rules : new Map();
+    Object.assign(state, { result: null, plan: null, chosen: "", rules });
   }
   Object.assign(state, { index, source });
 }
 
 async function split(signal) {
   const text = $("text").value;
-  let sentences = text.trim() ? await post("page/sentences", { text }, signal) : [];
-  if (text.trim() && !sentences.length) {
-    const start = [...text].length - [...text.trimStart()].length;
-    sentences = [{ start, end: [...text.trimEnd()].length }];
-  }
-  const edited = state.sentences.length === sentences.length;
-  Object.assign(state, { text, sentences });
-  moveTo(edited ? state.index : 0);
+  const sentences = text.trim() ? await post("page/sentences", { text }, signal) : [];
+  Object.assign(state, { text, sentences, used: false });
+  moveTo(isAlike(sentences[state.index]?.text ?? "", state.source) ? state.index : 0);
 }
 
 function summary({ candidates, notes }) {
@@ -69,7 +66,7 @@ async function rewrite() {
   const { signal } = (running = new AbortController());
   drawStatus("Rewriting…", { busy: true });
   try {
-    if ($("text").value !== state.text) await split(signal);
+    if ($("text").value !== state.text || state.used) await split(signal);
     if (state.source) {
       const request = { text: state.source, ...options() };
       const [{ results }, plan] = await Promise.all([
@@ -80,7 +77,8 @@ async function rewrite() {
       Object.assign(state, { result: results[0], plan: Object.keys(plan?.bag ?? {}).length ? plan : null });
     }
     draw();
-    drawStatus(state.result ? summary(state.result) : "");
+    const none = state.text.trim() ? "No sentence was found. Headings, tables and code are left out." : "";
+    drawStatus(state.result ? summary(state.result) : none);
   } catch (error) {
     if (signal.aborted) return;
     state.result = null;
@@ -121,8 +119,12 @@ const actions = {
     draw();
     rewrite();
   },
-  use(text) {
-    if ($("text").value !== state.text) return drawStatus("Your text has changed. Rewrite it first.");
+  async use(text) {
+    if ($("text").value !== state.text) {
+      const { source } = state;
+      await rewrite();
+      if (state.source !== source || $("text").value !== state.text) return;
+    }
     const { start, end } = state.sentences[state.index];
     const letters = [...state.text];
     const [from, to] = [start, end].map((place) => letters.slice(0, place).join("").length);
@@ -132,10 +134,11 @@ const actions = {
     if (!document.execCommand("insertText", false, text)) $("text").setRangeText(text);
     const shift = [...text].length - (end - start);
     state.sentences = state.sentences.map((own, i) => ({
+      text: i === state.index ? text : own.text,
       start: own.start + shift * (i > state.index),
       end: own.end + shift * (i >= state.index),
     }));
-    state.text = $("text").value;
+    Object.assign(state, { text: $("text").value, used: true });
     drawStatus("Put into your text.");
   },
 };
@@ -150,8 +153,10 @@ function toggle(kind) {
 
 function closeWord() {
   if (!state.chosen) return;
+  const all = [...document.querySelectorAll(".words button")];
+  const same = all.find((word) => word.textContent === state.chosen) ?? all[0];
   actions.choose(state.chosen, opener);
-  (opener.isConnected ? opener : $("source").querySelector("button")).focus();
+  (opener.isConnected ? opener : same).focus();
 }
 
 function turn(by) {

@@ -27,3 +27,9 @@ export function changed(source, text) {
   }
   return flags;
 }
+
+/** Whether one sentence could be an edit of the other. */
+export function isAlike(first, second) {
+  const flags = changed(first, second);
+  return 2 * flags.filter(Boolean).length < flags.length;
+}
