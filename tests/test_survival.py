@@ -128,16 +128,21 @@ def test_accumulation_gives_the_same_update(uneven, alone, tmp_path):
     torch.testing.assert_close(weights(tmp_path), weights(alone), rtol=1e-4, atol=1e-5)
 
 
+TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+TORCHRUN += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+
+
 @posix
 def test_two_processes_give_the_same_update_and_resume(uneven, alone, tmp_path):
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
-    launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    """From a finished model, since that has buffers which only the leader loads."""
+    one, two = tmp_path / "one", tmp_path / "two"
+    train("bow-topk", uneven, one, settings=PLAIN, init_from=alone)
     for changes in ({"training.steps": 2}, {"training.accumulate": 2}):
-        arguments = command("bow-topk", uneven, tmp_path, PLAIN | changes)
-        ran = subprocess.run([*launch, *arguments, "--resume"], capture_output=True, text=True)
+        arguments = [*command("bow-topk", uneven, two, PLAIN | changes), "--init-from", alone]
+        ran = subprocess.run([*TORCHRUN, *arguments, "--resume"], capture_output=True, text=True)
         assert (ran.returncode, ran.stderr.count("Finished after")) == (0, 1), ran.stderr
     assert ran.stderr.count("3/6") == 1
-    torch.testing.assert_close(weights(tmp_path)[0], weights(alone)[0], rtol=1e-4, atol=1e-5)
+    torch.testing.assert_close(weights(two)[0], weights(one)[0], rtol=1e-4, atol=1e-5)
 
 
 def test_bfloat16_follows_float32_closely(uneven, alone, tmp_path):

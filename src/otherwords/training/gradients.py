@@ -61,9 +61,8 @@ class Gradients:
         self._bfloat16 = uses_bfloat16(settings, device)
         self._pass: nn.Module = _Pass(model, objective)
         if team.size > 1:
-            self._pass = DistributedDataParallel(
-                self._pass, broadcast_buffers=False, find_unused_parameters=True
-            )
+            # It hands the leader's weights to the others, and its buffers too.
+            self._pass = DistributedDataParallel(self._pass, find_unused_parameters=True)
 
     def on_device(self, batch: Batch) -> Pairs:
         source, target, bag = (torch.from_numpy(part).to(self._device) for part in batch[:3])
