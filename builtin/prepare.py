@@ -1,5 +1,6 @@
-"""Writes the built-in model's data folder: python -m builtin.prepare CORPORA OUT"""
+"""Writes the data folder of the built-in model's first stage."""
 
+import argparse
 import json
 import random
 import re
@@ -38,12 +39,12 @@ def _write(path: Path, rows: list[Row], rng: random.Random) -> None:
     path.write_text("".join(lines), encoding="utf-8")
 
 
-def prepare(corpora: Path, out: Path) -> None:
+def prepare(corpora: Path, out: Path, without: list[str]) -> None:
     agree = EntailmentFilter().mutual
     rows: list[Row] = []
     prose: list[str] = []
     provenance = []
-    for source in SOURCES:
+    for source in (source for source in SOURCES if source.name not in without):
         own = select_pairs(source, corpora, out / "filtered" / f"{source.name}.json", agree)
         if source.name in _PROSE:
             groups = read_groups(source, corpora)
@@ -72,6 +73,8 @@ def prepare(corpora: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    prepare(Path(sys.argv[1]), Path(sys.argv[2]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("corpora", "out"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--without", nargs="+", default=[], choices=[s.name for s in SOURCES])
+    prepare(**vars(parser.parse_args()))

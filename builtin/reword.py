@@ -1,5 +1,6 @@
-"""Writes the second stage's data folder: python -m builtin.reword CORPORA FIRST_DATA OUT"""
+"""Writes a data folder of sentences reworded by rule, with some of the first stage's pairs."""
 
+import argparse
 import json
 import random
 import sys
@@ -23,8 +24,6 @@ from otherwords.text.words import change, wording, words
 
 Pairs = tuple[str, list[str]]
 
-_SENTENCES = 96000
-_REPLAYED = 36000  # of the first stage's pairs, which know changes that no rule does
 _VALID = 600
 _DRAWS = 12
 _ENOUGH, _LEAST = 0.2, 0.09  # change
@@ -95,22 +94,32 @@ def write_pairs(path: Path, rows: list[Pairs]) -> None:
     path.write_text("".join(lines), encoding="utf-8")
 
 
-def _replayed(rows: list[Pairs], rng: random.Random) -> list[Pairs]:
+def _replayed(rows: list[Pairs], count: int, rng: random.Random) -> list[Pairs]:
     """Less the sentences that were only split in two, or joined."""
     pairs = [(s, [t]) for s, own in rows for t in own if (". " in s) == (". " in t)]
-    return rng.sample(pairs, min(len(pairs), _REPLAYED))
+    return rng.sample(pairs, min(len(pairs), count))
 
 
-def main(corpora: Path, first: Path, out: Path) -> None:
-    rng, lexicon, valid = random.Random(0), built_in_lexicon(), read_pairs(first / "valid.jsonl")
-    held = {wording(text) for source, own in valid for text in (source, *own)}
-    texts = [text for text in unpaired(corpora, _SENTENCES, seed=0) if wording(text) not in held]
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("corpora", "first", "out"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--sentences", type=int, default=140000)
+    parser.add_argument("--replayed", type=int, default=26000)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    corpora, first, out = args.corpora, args.first, args.out
+    rng, lexicon = random.Random(args.seed), built_in_lexicon()
+    texts = unpaired(corpora, args.sentences, args.seed)
     draw = partial(_draw, collocations=Collocations(every_sentence(corpora)))
     with Pool(2) as pool:
         drawn = [row for part in pool.map(draw, [texts[::2], texts[1::2]]) for row in part]
+    valid = read_pairs(first / "valid.jsonl")
+    held = {wording(text) for source, own in valid for text in (source, *own)}
+    drawn = [row for row in drawn if wording(row[0]) not in held]
     ruled = [(casual(source, rng), own) for source, own in _balanced(drawn, rng)]
     rng.shuffle(ruled)
-    train = ruled[_VALID:] + _replayed(read_pairs(first / "train.jsonl"), rng)
+    train = ruled[_VALID:] + _replayed(read_pairs(first / "train.jsonl"), args.replayed, rng)
     train = [masked(*row, lexicon) if rng.random() < _MASKED_SHARE else row for row in train]
     write_pairs(out / "train.jsonl", train)
     write_pairs(out / "valid.jsonl", [(s, own[:1]) for s, own in ruled[:_VALID]] + valid[::3])
@@ -121,6 +130,4 @@ def main(corpora: Path, first: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))
+    main()

@@ -1,4 +1,4 @@
-"""Writes the third stage's data: python -m builtin.selftrain CORPORA SECOND_DATA MODEL OUT
+"""Writes the last stage's data: python -m builtin.selftrain CORPORA SECOND_DATA MODEL OUT
 
 The model rewrites unpaired sentences, and learns from those of its candidates that pass.
 """
@@ -20,15 +20,16 @@ from builtin.unpaired import unpaired
 from otherwords import Rewriter
 from otherwords.text.words import wording
 
-_SENTENCES = 7000
+_SENTENCES = 2000
 _CANDIDATES = 3
+_LEAST_SCORE = -8.0
 
 
 def _passing(texts: list[str], model: Path) -> list[Pairs]:
     """Each text's best candidate that passes. The rest are judged only where that is needed."""
     torch.set_num_threads(1)
     results = list(Rewriter.load(model, threads=1).rewrite_many(texts, _CANDIDATES, beam=4))
-    offers = {r.source: [c.text for c in r.candidates if c.change >= 0.2] for r in results}
+    offers = {r.source: [c.text for c in r.candidates if c.score > _LEAST_SCORE] for r in results}
     found: dict[str, str] = {}
     for rank in range(_CANDIDATES):
         waiting = [(s, own[rank]) for s, own in offers.items() if s not in found and own[rank:]]
@@ -39,8 +40,7 @@ def _passing(texts: list[str], model: Path) -> list[Pairs]:
 def main(corpora: Path, second: Path, model: Path, out: Path) -> None:
     rng, lexicon, earlier = random.Random(1), built_in_lexicon(), read_pairs(second / "train.jsonl")
     seen = {wording(source) for source, _ in (*earlier, *read_pairs(second / "valid.jsonl"))}
-    # Sentences that the rules left out come first: on those, the model has most to learn.
-    texts = [t for t in unpaired(corpora, 8 * _SENTENCES, seed=1) if wording(t) not in seen]
+    texts = [t for t in unpaired(corpora, 8 * _SENTENCES, seed=2) if wording(t) not in seen]
     texts = texts[:_SENTENCES]
     with Pool(2) as pool:
         parts = pool.map(partial(_passing, model=model), [texts[::2], texts[1::2]])

@@ -9,23 +9,25 @@ from builtin.sources import SOURCES, read_groups
 
 # Each corpus's share. A small one gives all that it has.
 _SHARES = {
-    "tatoeba-unpaired": 0.38,
-    "wikisplit": 0.19,
-    "sgd-user": 0.14,
-    "onestop": 0.06,
-    "mqr": 0.06,
-    "paws": 0.04,
-    "sgd-system": 0.04,
-    "spider": 0.02,
-    "condaqa": 0.02,
-    "munch": 0.01,
-    "advising": 0.02,
+    "tatoeba-unpaired": 0.34,
+    "wikisplit": 0.26,
+    "sgd-user": 0.08,
+    "onestop": 0.09,
+    "mqr": 0.07,
+    "paws": 0.05,
+    "sgd-system": 0.02,
+    "spider": 0.01,
+    "condaqa": 0.025,
+    "munch": 0.025,
+    "advising": 0.01,
     "sugarcrepe-pp": 0.01,
     "home-assistant": 0.01,
 }
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9]{3}[.?!]) (?=[A-Z])")
 _WHOLE = re.compile(r"[A-Z].*\w[.?!]")
 _TATOEBA_NAME = re.compile(r"\b(Tom|Mary)\b")  # they are in a fifth of its sentences
+_PLAIN_OPENING = re.compile(r"(I|We|You|They|It|The|This|That|There|If|When|In|What|How)\b")
+_TALK_SHARE = 0.1
 _MOST_WORDS = 34
 
 
@@ -49,6 +51,14 @@ def _texts(name: str, corpora: Path, rng: random.Random) -> set[str]:
     return whole | {part for text in texts for part in _SENTENCE_END.split(text)}
 
 
+def _as_talk(text: str, rng: random.Random) -> str:
+    """Now and then with the opening word of a spoken sentence, which the corpora seldom have."""
+    if _PLAIN_OPENING.match(text) and rng.random() < _TALK_SHARE:
+        opening = text[0] if text.startswith(("I ", "I'")) else text[0].lower()
+        return f"{rng.choice(['And', 'And', 'But', 'So'])} {opening}{text[1:]}"
+    return text
+
+
 def unpaired(corpora: Path, count: int, seed: int) -> list[str]:
     rng, found = random.Random(seed), []
     for name, share in _SHARES.items():
@@ -56,4 +66,4 @@ def unpaired(corpora: Path, count: int, seed: int) -> list[str]:
         fit = sorted(t for t in texts if _WHOLE.fullmatch(t) and 3 < t.count(" ") < _MOST_WORDS)
         found += rng.sample(fit, min(len(fit), round(share * count)))
     rng.shuffle(found)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(_as_talk(text, rng) for text in found))
