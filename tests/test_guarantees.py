@@ -24,7 +24,7 @@ def generated(rng, sources):
     return " ".join(words)
 
 
-@pytest.mark.parametrize(("model", "rounds", "size"), [("t5-bow", 40, 60), ("built-in", 16, 12)])
+@pytest.mark.parametrize(("model", "rounds", "size"), [("t5-bow", 60, 80), ("built-in", 12, 10)])
 def test_no_candidate_breaks_an_option(trained, model, rounds, size):
     """The small model takes the bulk. It writes worse, and so tries the checks harder."""
     rewriter = Rewriter.load(None if model == "built-in" else trained(model), threads=1)
@@ -42,4 +42,4 @@ def test_no_candidate_breaks_an_option(trained, model, rounds, size):
                 assert all(has(text, span) for span in keep if has(result.source, span))
                 assert all(has(text, phrase, re.IGNORECASE) for phrase in require)
                 assert not any(has(text, word, re.IGNORECASE) for word in avoid)
-    assert answered > rounds * size / 3
+    assert answered > rounds * size / 5

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from otherwords.rewriting.draft import Brief, Draft
+from otherwords.rewriting.grammar import with_articles_mended
 from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.options import Options
 from otherwords.rewriting.steering import Steering
@@ -12,12 +13,13 @@ from otherwords.search.hypothesis import Hypothesis
 from otherwords.text.vocabulary import word_tokenizer
 
 SPAN, CONTENT, ROLES = "protected span", "dropped or invented", "swapped roles"
+GRAMMAR = "broke the grammar"
 CASES = [
     ("Pay $5 by 10:30.", "By 10:30, pay $5.", None),
     ("Pay $5 by 10:30.", "Pay $5 by then.", SPAN),
     ("Book 2 rooms for 2 nights.", "Book rooms for 2 nights.", SPAN),
     ("Tell IT about it.", "Do tell it about it.", SPAN),
-    ("I like C++ a lot.", "I like C++a lot.", SPAN),
+    ("I like C++ a lot.", "I do like C++s a lot.", SPAN),
     ("I need 5 chairs.", "I need 5.5 chairs.", SPAN),
     ("I need chairs.", "I need 3 chairs.", "made up a number"),
     ("I can come today.", "I can't come today.", "flipped a negation"),
@@ -48,6 +50,13 @@ CASES = [
     ("I have three cats.", "I've got cats.", CONTENT),
     ("The old bridge fell in the winter storm.", "The bridge fell.", CONTENT),
     ("The bridge fell.", "The old bridge fell in the winter storm.", CONTENT),
+    ("The inn is in Peru.", "In Peru, the inn is.", GRAMMAR),
+    ("He sells it but hates it.", "But hates it, he sells it.", GRAMMAR),
+    ("And he won for his work.", "For his work, and he won.", GRAMMAR),
+    ("But I ran, and I won.", "Although I ran, I won.", GRAMMAR),
+    ("I ran, but I lost.", "Although I ran, I lost.", None),
+    ("So I ran and I won.", "Because I ran, I won.", GRAMMAR),
+    ("I ran, so I won.", "Because I ran, I won.", None),
     ("How do I improve my writing?", "How do you improve your writing?", "who is meant"),
 ]
 NEIGHBOURS = {"buy": "purchase", "big": "large", "car": "vehicle"}
@@ -99,3 +108,9 @@ def test_style_transfer_may_say_a_word_again():
     source, text = "I want the red car.", "I want the car and the red car."
     assert "stuttered" in verdict(source, text)
     assert verdict(source, text, paraphrase=False) is None
+
+
+def test_an_article_follows_its_new_word_and_a_given_one_stays():
+    text = "A error, a hour, an unit, an big plan A early, a umbrella, an historic day"
+    mended = "An error, an hour, a unit, a big plan A early, an umbrella, an historic day"
+    assert with_articles_mended(text, "An historic day.") == mended

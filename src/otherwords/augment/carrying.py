@@ -4,7 +4,9 @@ import itertools
 import re
 
 from otherwords.augment.examples import Part, Parts, plain
-from otherwords.text.spans import Span, phrase_pattern
+from otherwords.text.english import weight
+from otherwords.text.spans import Span, merged, phrase_pattern
+from otherwords.text.words import WORD
 
 _FIRST_MASK = 0x100000  # private use, so the model gets a placeholder for it
 _CLOSING = re.compile(r"[.?!]+$")
@@ -34,6 +36,11 @@ class Carrier:
         outside = "".join(part.text for part in parts if part.tag is None)
         self._lower, self._unmarked = outside == outside.lower(), not _MARK.search(outside + " ")
         self._open = not _CLOSING.search(whole.rstrip())
+
+    def with_keywords(self) -> list[Span]:
+        """The entities, and the words that carry the rest of the content."""
+        found = (own for own in WORD.finditer(self.text) if weight(own[0].casefold()) == 1)
+        return merged([*self.fixed, *(Span(*own.span()) for own in found)])
 
     def parts(self, candidate: str) -> Parts | None:
         """The candidate with the example's entities in it, or None unless each comes just once."""

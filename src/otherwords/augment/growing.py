@@ -20,7 +20,6 @@ from otherwords.rewriting.options import OptionValues
 logger = logging.getLogger(__name__)
 
 _MOST = 32
-_SPARE = 2  # candidates to choose among, for each that is wanted
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,13 @@ def augment(
         hint = "" if isinstance(data_set, ConllFile) else " Name their column with --label-column."
         logger.warning("No intents were found in %s, so all examples count as one.%s", source, hint)
     carriers = [Carrier(example.parts) for example in examples]
-    marked = ((carrier.text, carrier.fixed) for carrier in carriers)
-    results = (rewriter or Rewriter.load())._rewrite_marked(marked, _SPARE * n, options)
+    # Each is rewritten twice: freely, and with only the words around its keywords free to change.
+    marked = ((c.text, fixed) for c in carriers for fixed in (c.fixed, c.with_keywords()))
+    results = (rewriter or Rewriter.load())._rewrite_marked(marked, n, options)
     found, lost = [], 0
-    for carrier, result in zip(carriers, results, strict=True):
-        carried = [carrier.parts(candidate.text) for candidate in result.candidates]
+    for carrier, free, framed in zip(carriers, results, results, strict=True):
+        best = sorted([*free.candidates, *framed.candidates], key=lambda own: -own.score)
+        carried = [*map(carrier.parts, dict.fromkeys(candidate.text for candidate in best))]
         found.append([parts for parts in carried if parts])
         lost += len(carried) - len(found[-1])
         if watch:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -35,7 +36,8 @@ def _compose(text: str, name: str) -> Node | None:
             depth += kind.endswith("StartEvent") - kind.endswith("EndEvent")
             if depth > DEEPEST:
                 raise InputError(f"{name} is nested over {DEEPEST} deep. Give a Rasa NLU file.")
-        root: Node | None = YAML(typ="safe", pure=True).compose(text)
+        with warnings.catch_warnings(action="ignore"):  # YAML lets an anchor's name come again
+            root: Node | None = YAML(typ="safe", pure=True).compose(text)
     except InputError:
         raise
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:

@@ -54,7 +54,9 @@ class Judges:
         fitting = [i for i, row in enumerate(rows) if len(row) <= tokenizer.model_max_length]
         chances, label = [0.0] * len(pairs), model.config.label2id["entailment"]
         for chosen, ids, real in _batches([rows[i] for i in fitting], tokenizer.pad_token_id):
-            found = model(input_ids=ids, attention_mask=real.long()).logits.softmax(1)[:, label]
+            found = (
+                model(input_ids=ids, attention_mask=real.long()).logits.float().softmax(1)[:, label]
+            )
             for i, chance in zip(chosen, found.tolist(), strict=True):
                 chances[fitting[i]] = chance
         return chances
@@ -67,7 +69,7 @@ class Judges:
         rows = [[start, *tokenizer(text, verbose=False)["input_ids"]][:limit] for text in texts]
         losses = [0.0] * len(texts)
         for chosen, ids, real in _batches(rows, start):
-            logits = model(input_ids=ids, attention_mask=real.long()).logits[:, :-1]
+            logits = model(input_ids=ids, attention_mask=real.long()).logits[:, :-1].float()
             each = -logits.log_softmax(2).gather(2, ids[:, 1:, None])[:, :, 0] * real[:, 1:]
             for i, loss in zip(chosen, (each.sum(1) / real[:, 1:].sum(1)).tolist(), strict=True):
                 losses[i] = loss

@@ -19,7 +19,7 @@ from otherwords.text.english import (
     stem,
     weight,
 )
-from otherwords.text.words import STOP_WORDS, words
+from otherwords.text.words import words
 
 _WORD = 0.8  # what saying a content word is worth, in log-probability
 _PROTECTED = 2.0
@@ -37,7 +37,7 @@ class Balance(NamedTuple):
     reformed: int  # words said in another form, as in number or tense
     persons_lost: int  # I, you, she...
     persons_added: int
-    small_lost: int  # function words, less those added
+    shorter: int  # words
     misspelt: int  # words that the model made up
 
 
@@ -135,12 +135,11 @@ class Content:
         new = {*said} - {*self._words} - self._asked
         gone = {*self._words} - {*said}
         persons = [(not p.isdisjoint(self._words), not p.isdisjoint(said)) for p in PERSONS]
-        small = [sum(word in STOP_WORDS for word in own) for own in (self._words, said)]
         return (
             sum(bool(weight(word)) and stem(word) in self._owed for word in new),
             sum(before and not now for before, now in persons),
             sum(now and not before for before, now in persons),
-            max(0, small[0] - small[1]),
+            max(0, len(self._words) - len(said)),
             sum(self._is_made_up(word, gone) for word in new if weight(word)),
         )
 

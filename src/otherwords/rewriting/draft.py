@@ -9,6 +9,7 @@ from typing import NamedTuple
 from otherwords.rewriting import ranking
 from otherwords.rewriting.content import Content
 from otherwords.rewriting.generator import plain_job
+from otherwords.rewriting.grammar import with_articles_mended
 from otherwords.rewriting.guards import Meaning, broken_promise
 from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.options import Options, Pass
@@ -24,7 +25,7 @@ from otherwords.text.spans import Span
 from otherwords.text.words import change, wording, words
 
 _MARGIN = 1.15  # added words lengthen a sentence, and so count for less
-_PREFERRED = 1.0  # taken from the score for each preferred word that is not said
+_PREFERRED = 15.0  # taken from the score for each preferred word that is not said
 
 
 def encoding_notes(text: str) -> list[str]:
@@ -110,6 +111,8 @@ class Draft:
         assert self.source
         _, _, paraphrase, options, steering = self._brief
         text = self.source.decode(hypothesis.tokens)
+        if paraphrase and self._brief.lexicon.english:
+            text = with_articles_mended(text, f"{self._text} {steering.allowed_text}")
         key = wording(text) if paraphrase else text
         if reason := self._objection(hypothesis, text, key):
             self._rejected[text] = reason
@@ -118,13 +121,15 @@ class Draft:
         if paraphrase and options.guards and (reason := ranking.objection(balance)):
             self._rejected[text] = reason
             return
-        distance, least = change(self._text, text), ranking.least_change(options.strength)
-        score = hypothesis.log_prob / (len(hypothesis.tokens) + 1)
+        distance, score = change(self._text, text), hypothesis.log_prob
         unsaid = len(steering.preferred - {*map(stem, words(text))}) if steering.preferred else 0
         score -= _PREFERRED * unsaid
+        shortfall = ranking.shortfall(distance, options.strength) if paraphrase else 0.0
         if paraphrase:
-            score -= ranking.penalty(balance, distance, least, options.n)
-        if not unsaid and not (paraphrase and (distance < least or ranking.is_doubtful(balance))):
+            score -= ranking.doubt(balance) + shortfall
+        else:
+            score /= len(hypothesis.tokens) + 1
+        if not (unsaid or shortfall or (paraphrase and ranking.is_doubtful(score))):
             self._settled.add(key)
         if key not in self._candidates or score > self._candidates[key].score:
             self._candidates[key] = Candidate(text, round(score, 4), round(distance, 4))

@@ -1,47 +1,33 @@
 """Slips that an English rewrite makes when it moves or joins clauses, told without a parser."""
 
 import re
-from collections.abc import Iterator
-from difflib import SequenceMatcher
-
-from otherwords.text.english import stem
 
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_UNIT = re.compile(r"\w+(?:['’]\w+)?|[,;:]|[\ue000-\uf8ff\U000f0000-\U0010ffff]")
-_BE = _set("am is are was were be been")
-_NEEDS_MORE = _BE | _set("a an the and but or of than my your its our their if very")
+_UNIT = re.compile(r"\w+(?:['’]\w+)?|[,;:]|[^\s\w.?!\"'“”‘’()-]")
+_NEEDS_MORE = _set("am is are was were a an the and but or than my your its our their if very")
 _COORDINATORS = _set("and but or so yet")
 _CANNOT_OPEN = _COORDINATORS | _set("of than nor")
-_CONTRASTS = _set("but yet though although whereas however despite while whilst")
+_CONTRASTS = _set("but yet though although whereas however despite while whilst still")
 _CONCESSIONS = _set("although though while whereas")
-_CAUSES = _set("so because since as due thus therefore why owing reason")
-_SUBORDINATORS = _set("if when because although though unless while once whenever even as")
-_PREPOSITIONS = _set(
-    "in on at during after before since by despite according throughout due within under until "
-    "for with over upon following"
-)
-_TIMES = _set("now today yesterday tomorrow tonight recently sometimes last next every this right")
-_DIVIDERS = _COORDINATORS | _SUBORDINATORS | _set(", ; : that which who where how to than")
-_HOLDS_ON = _NEEDS_MORE | _set("not as such only just even up out know see ask wonder tell")
-_REPORTS = _set("said says say added explained stated reported claimed noted warned argued")
-_ARTICLE = re.compile(r"\b([Aa])n? (?=([a-z]+))")
+_CAUSES = _set("so because since as due thus therefore why owing reason thanks")
+_ARTICLE = re.compile(r"\b([Aa])n? (?=([a-z]{3,}))")
 _VOWEL = re.compile(r"(?!uni[^mnd]|u[bkrst][aeiou]|eu|ew|onc?e)[aeiou]|hon[eo]|hour|heir")
 
 
 def _units(text: str) -> list[str]:
-    return _UNIT.findall(text.casefold())
+    return _UNIT.findall(text.casefold()) or [""]
 
 
-def with_articles_mended(text: str, source: str) -> str:
-    """`a` or `an` to suit a new word. One that the source has stays as it is."""
+def with_articles_mended(text: str, given: str) -> str:
+    """`a` or `an` to suit a new word. One that was `given` before that word stays as it is."""
 
     def mended(found: re.Match[str]) -> str:
         is_letter = found[1] == "A" and found.start() > 0
-        if is_letter or len(found[2]) < 3 or (found[0] + found[2]).lower() in source.lower():
+        if is_letter or f" {found[0]}{found[2]}".lower() in f" {given}".lower():
             return found[0]
         return f"{found[1]}{'n' * bool(_VOWEL.match(found[2]))} "
 
@@ -49,67 +35,34 @@ def with_articles_mended(text: str, source: str) -> str:
 
 
 class Grammar:
-    def __init__(self, source: str) -> None:
-        self._source, self._said = source, _units(source) or [""]
-        self._stems = [*map(stem, self._said)]
+    def __init__(self, source: str, asked_for: str) -> None:
+        self._said, self._asked = _units(source), {*_units(asked_for)}
+        self._loose = _loose_ends(self._said) | _loose_ends(_units(asked_for))
 
-    def slips(self, text: str) -> list[str]:
-        said = _units(text) or [""]
-        return [*self._at_the_ends(text, said), *self._in_links(said), *self._in_order(said)]
+    def slips(self, text: str) -> bool:
+        said, first = _units(text), self._said[0]
+        if _loose_ends(said) - self._loose:
+            return True
+        if said[0] in _CANNOT_OPEN - self._asked and first not in _CANNOT_OPEN | _CONTRASTS:
+            return True
+        # The source's opening "And" was left behind by a phrase that moved ahead of it.
+        if first in _COORDINATORS and said[1:].count(first) > self._said[1:].count(first):
+            return True
+        return self._adds_a_link(said)
 
-    def _at_the_ends(self, text: str, said: list[str]) -> Iterator[str]:
-        if _loose_ends(said) - _loose_ends(self._said):
-            yield "loose end"
-        if said[0] in _CANNOT_OPEN and self._said[0] not in _CANNOT_OPEN | {"however", "still"}:
-            yield "opening"
-        first = self._source.split(maxsplit=1)[0].rstrip(",")
-        if first.istitle() and f" {first} " in text and first != "I" and first.endswith("ly"):
-            yield "capital"
-
-    def _in_links(self, said: list[str]) -> Iterator[str]:
+    def _adds_a_link(self, said: list[str]) -> bool:
         """A clause may be tied on only in a way that the source ties it."""
-        new = {*said} - {*self._said}
-        if new & _CONCESSIONS and (_CONTRASTS.isdisjoint(self._said[1:]) or "but" in said):
-            yield from ["concession"] * (self._said[0] not in _CONCESSIONS)
-        if new & {"because", "since"} and _CAUSES.isdisjoint(
-            self._said[1:] + self._said[:1] * (self._said[0] != "so")
-        ):
-            yield "cause"
-        if new & {"but", "however", "yet"} and _CONTRASTS.isdisjoint(self._said):
-            yield "contrast"
-
-    def _in_order(self, said: list[str]) -> Iterator[str]:
-        before, stems = self._said, [*map(stem, said)]
-        lead = int(said[0] == before[0] and said[0] in _COORDINATORS)
-        matcher = SequenceMatcher(None, self._stems, stems, autojunk=False)
-        place, start, size = matcher.find_longest_match(lead + 2, len(before), lead, lead + 4)
-        # It has moved if it opens with a later stretch, and goes on to say the source's opening.
-        if size < 2 or len({*self._stems[lead:place]} & {*stems[start + size :]} - {","}) < 2:
-            return
-        place -= start - lead
-        if place < lead + 2:
-            return
-        yield "moved"
-        skipped, opener = before[lead:place], said[lead]
-        if before[lead] in _COORDINATORS:
-            yield "stranded"
-        if before[lead] in _SUBORDINATORS | _PREPOSITIONS | _TIMES or _REPORTS & {*before}:
-            return  # it is the source's opening that went to the end
-        if opener in _SUBORDINATORS | _PREPOSITIONS | _TIMES and "," in said:
-            inside = skipped[:-1] if skipped[-1] == "," else skipped
-            divided = {*inside[1:]} & (
-                _DIVIDERS - {"to", "how"} if opener in _SUBORDINATORS else _DIVIDERS
-            )
-            yield from ["across"] * bool(divided)
-            yield from ["torn"] * (skipped[-1] in _HOLDS_ON)
-        elif not ("by" in (*before, *said) or skipped[-1] in _BE) or said.count(",") > before.count(
-            ","
-        ):
-            yield "shuffled"
+        before, new = self._said, {*said} - {*self._said} - self._asked
+        # An opening "But" or "So" ties to the sentence before, and not within this one.
+        within = before[before[0] in _COORDINATORS | {"however"} :]
+        if new & _CONCESSIONS and (_CONTRASTS.isdisjoint(within) or "but" in said):
+            return True
+        if new & {"because", "since"} and _CAUSES.isdisjoint(within):
+            return True
+        return bool(new & {"but", "however"}) and _CONTRASTS.isdisjoint(before)
 
 
 def _loose_ends(said: list[str]) -> set[str]:
     """Words that need another after them, and stand before a comma or at the end."""
-    return {
-        word for word, after in zip(said, [*said[1:], ","], strict=True) if after == ","
-    } & _NEEDS_MORE
+    pairs = zip(said, [*said[1:], ","], strict=True)
+    return {word for word, after in pairs if after == ","} & _NEEDS_MORE

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 
+from otherwords.rewriting.grammar import Grammar
 from otherwords.rewriting.roles import Roles
 from otherwords.rewriting.source import Source
 from otherwords.rewriting.steering import Steering
@@ -52,6 +53,7 @@ class Meaning:
             {stem(w) for w in words(own) if weight(w) == 1} for own in _SENTENCE_END.split(text)
         )
         self._sentences = [own for own in parts if own]
+        self._grammar = Grammar(source.text, steering.allowed_text)
         self._roles = Roles(source.text, source.protected)
 
     def objection(self, text: str, paraphrase: bool) -> str | None:
@@ -78,7 +80,9 @@ class Meaning:
             return "changed who is meant"
         if self._roles.are_swapped_in(text):
             return "swapped roles"
-        return "dropped or invented content" if self._changes_a_fact({*said}) else None
+        if self._changes_a_fact({*said}):
+            return "dropped or invented content"
+        return "broke the grammar" if self._grammar.slips(text) else None
 
     def _flips(self, said: list[str]) -> bool:
         before, after, asked = map(_negations, (self._words, said, self._asked_for))

@@ -23,8 +23,9 @@ _APPLIES = {
 }
 # What a changed word earns, in log-probability. More buys errors as readily as paraphrases, so only
 # the sentences that come back too close to their source, or in doubt, are searched again at more.
-_EDIT_REWARDS = (1.1, 2.5)
+_EDIT_REWARDS = (1.8, 2.5)
 _FOR_REQUIRED = 6  # more beams, since they are shared among the stages of a required phrase
+_NARROW = 2  # beams, which are enough for most sentences
 _LONGEST_PHRASE = 200
 
 
@@ -116,4 +117,6 @@ class Options(Settings):
         if self.search == "greedy":
             return passes
         wide = Beam(2 * beam.width * beam.groups, power)
+        if paraphrase and self.search == "beam" and not (self.beam or self.require) and self.n == 1:
+            passes[0] = plain(Beam(_NARROW, power), first)
         return [*passes, plain(wide, first, last_resort=True)]

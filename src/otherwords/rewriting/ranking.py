@@ -1,13 +1,17 @@
-"""What a reader would hold against a paraphrase, in the score's unit: log-probability a token."""
+"""What a reader would hold against a paraphrase, in the score's unit of log-probability.
+
+The weights follow a logistic regression on model-labelled candidates. A whole sentence's
+log-probability tells a sound one from a broken one better than the mean of its tokens' does.
+"""
 
 from otherwords.rewriting.content import Balance
 
-_TOO_CLOSE = 1.0
-_SHORT_OF_TARGET = 2.0
-_SWAPPED, _LOST, _ADDED = 0.03, 0.4, 0.15
-_REFORMED, _PERSON, _SMALL_LOST = 0.15, 0.2, 0.18
+_TOO_CLOSE = 14.0  # times the strength
+_SHORT_OF_TARGET = 15.0
+_SWAPPED, _LOST, _ADDED = -0.5, 2.6, 0.4
+_REFORMED, _PERSON, _SHORTER = 2.6, 1.4, 1.0
 _TOO_MUCH_LOST, _TOO_MUCH_ADDED = 2, 3
-_DOUBTFUL = 0.39
+_DOUBTFUL = -6.0
 
 
 def least_change(strength: float) -> float:
@@ -15,26 +19,26 @@ def least_change(strength: float) -> float:
     return round(0.05 + 0.6 * strength**2, 4)
 
 
-def penalty(balance: Balance, change: float, least: float, n: int) -> float:
-    """Few sentences have several good bold rewrites, so among `n` a light edit counts for more."""
-    short = _TOO_CLOSE / min(n, 3) + _SHORT_OF_TARGET * (least - change) if change < least else 0.0
-    return short + _doubt(balance)
+def shortfall(change: float, strength: float) -> float:
+    """A light edit that is sound beats a bold one that is less likely by more than this."""
+    least = least_change(strength)
+    return _TOO_CLOSE * strength + _SHORT_OF_TARGET * (least - change) if change < least else 0.0
 
 
-def _doubt(balance: Balance) -> float:
+def doubt(balance: Balance) -> float:
     return (
         _SWAPPED * balance.swapped
         + _LOST * balance.lost
         + _ADDED * balance.added
         + _REFORMED * balance.reformed
         + _PERSON * (balance.persons_lost + balance.persons_added)
-        + _SMALL_LOST * balance.small_lost
+        + _SHORTER * balance.shorter
     )
 
 
-def is_doubtful(balance: Balance) -> bool:
-    """Whether it is worth searching again for a candidate that keeps more."""
-    return _doubt(balance) > _DOUBTFUL
+def is_doubtful(score: float) -> bool:
+    """Whether it is worth searching again for a better candidate."""
+    return score < _DOUBTFUL
 
 
 def objection(balance: Balance) -> str | None:
