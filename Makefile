@@ -1,6 +1,8 @@
 PYTHON ?= python3
 TEXT ?= How do I improve my English?
 export TEXT
+# Without bytecode, every process that a test starts would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test browser benchmark-setup
 

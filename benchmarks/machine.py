@@ -33,7 +33,10 @@ def describe(*packages: str) -> str:
 def run_command(arguments: Sequence[object]) -> tuple[float, float]:
     """The seconds and the peak megabytes of one `otherwords` command."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "otherwords"]
-    ran = subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
+    # pip compiles what it installs, so Python must be free to keep bytecode here too.
+    caching = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    command += map(str, arguments)
+    ran = subprocess.run(command, capture_output=True, text=True, env=caching)
     if ran.returncode:
         sys.exit(ran.stderr)
     seconds, peak = map(float, ran.stdout.split())

@@ -20,7 +20,7 @@ from builtin.unpaired import unpaired
 from otherwords import Rewriter
 from otherwords.text.words import wording
 
-_SENTENCES = 2000
+_SENTENCES = 4000
 _CANDIDATES = 3
 _LEAST_SCORE = -8.0
 

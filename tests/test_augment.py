@@ -25,7 +25,7 @@ class Scripted:
         self.reword = reword
 
     def _rewrite_marked(self, texts, n, options):
-        for text, _ in texts:
+        for text, *_ in texts:
             yield Result(text, [Candidate(own, 0, 1) for own in self.reword(text)])
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from otherwords.rewriting.draft import Brief, Draft
-from otherwords.rewriting.grammar import with_articles_mended
+from otherwords.rewriting.grammar import with_articles_mended, with_case_mended
 from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.options import Options
 from otherwords.rewriting.steering import Steering
@@ -13,7 +13,7 @@ from otherwords.search.hypothesis import Hypothesis
 from otherwords.text.vocabulary import word_tokenizer
 
 SPAN, CONTENT, ROLES = "protected span", "dropped or invented", "swapped roles"
-GRAMMAR = "broke the grammar"
+GRAMMAR, ASKED = "broke the grammar", "asked something else"
 CASES = [
     ("Pay $5 by 10:30.", "By 10:30, pay $5.", None),
     ("Pay $5 by 10:30.", "Pay $5 by then.", SPAN),
@@ -42,7 +42,7 @@ CASES = [
     ("The shop is open.", "Is the shop open?", "into a question"),
     ("You should stop it.", "Should you stop it?", "into a question"),
     ("Tell me the time.", "Can you tell me the time?", None),
-    ("The dog ate my hat and my coat.", "The dog ate.", CONTENT),
+    ("The dog ate my hat in the garden.", "The dog ate.", CONTENT),
     ("She called. I want a phone.", "I need a phone.", CONTENT),
     ("How do I reset my code?", "How can I reset your code?", "who is meant"),
     ('I said "go to the shop for me" today.', 'Today I said "go to the shop for me.', "quotation"),
@@ -58,6 +58,26 @@ CASES = [
     ("So I ran and I won.", "Because I ran, I won.", GRAMMAR),
     ("I ran, so I won.", "Because I ran, I won.", None),
     ("How do I improve my writing?", "How do you improve your writing?", "who is meant"),
+    ("is jogging on my list", "I am jogging on my list.", "into a statement"),
+    ("Is a cheque enough for this?", "A cheque is enough for this?", "into a statement"),
+    ("How do you spend it?", "What do you have to spend it?", ASKED),
+    ("How do I fix it?", "What should I do to fix it?", None),
+    ("How do I fix it?", "What is the way to fix it?", None),
+    ("What is the gain of it?", "How much is the gain of it?", ASKED),
+    ("What is it like to sail?", "How do I sail?", ASKED),
+    ("What is the plot?", "How come the plot is so?", ASKED),
+    ("Why is it red?", "How come it is red?", None),
+    ("What are some good bands?", "Are there some good bands?", ASKED),
+    ("What is the time?", "Can you tell me the time?", None),
+    ("What is the best film?", "Which film is the best?", None),
+    ("How did you feel?", "How did you feel then?", None),
+    ("How did you do?", "How was you doing?", GRAMMAR),
+    ("Is there a fee?", "Does it have a fee?", GRAMMAR),
+    ("What are ways to swim?", "Which ways to swim?", GRAMMAR),
+    ("What are the best bands?", "Which is the best bands?", GRAMMAR),
+    ("The hat that is red fell.", "The red hat fell.", None),
+    ("The bell rang and I left.", "I left, the bell rang.", GRAMMAR),
+    ("He said that we won.", "We won, he said that.", GRAMMAR),
 ]
 NEIGHBOURS = {"buy": "purchase", "big": "large", "car": "vehicle"}
 TEXTS = [" ".join(f"{a} {b}" for a, b, _ in CASES)]
@@ -111,6 +131,21 @@ def test_style_transfer_may_say_a_word_again():
 
 
 def test_an_article_follows_its_new_word_and_a_given_one_stays():
-    text = "A error, a hour, an unit, an big plan A early, a umbrella, an historic day"
-    mended = "An error, an hour, a unit, a big plan A early, an umbrella, an historic day"
+    text = "A error, a hour, an unit, an big plan A early, a umbrella, an Swiss, an historic day"
+    mended = "An error, an hour, a unit, a big plan A early, an umbrella, a Swiss, an historic day"
     assert with_articles_mended(text, "An historic day.") == mended
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "kept", "mended"),
+    [
+        ("Unless it rains, we go.", "We go Unless it rains.", [], "We go unless it rains."),
+        ("Oslo is cold now.", "Now Oslo is cold.", ["Oslo"], "Now Oslo is cold."),
+        ("I left at noon.", "At noon I left.", [], "At noon I left."),
+        ("In June, bees swarm.", "bees swarm in June.", [], "Bees swarm in June."),
+        ("Then npm fails.", "npm fails then.", ["npm"], "npm fails then."),
+        ("At 9 p.m., we eat.", "We eat at 9 p.m..", ["9 p.m."], "We eat at 9 p.m."),
+    ],
+)
+def test_case_and_the_closing_mark_follow_a_moved_phrase(source, text, kept, mended):
+    assert with_case_mended(text, source, kept) == mended

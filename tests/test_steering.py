@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from otherwords import InputError, Rewriter
+from otherwords.rewriting.draft import Marked
 
 SENTENCES = [
     "I want to buy a cheap car for my mother.",
@@ -50,12 +51,49 @@ def test_names_numbers_and_symbols_come_through(rewriter, text, spans):
     assert [span for span in spans for candidate in found if span not in candidate] == []
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted", "unwanted"),
+    [
+        ("Very few companies have received this award.", r"\bfew\b", r"\bmany\b"),
+        ("Hardly anyone has read the whole report.", r"\b(hardly|barely)\b", r"\beveryone\b"),
+        ("What is the best book about Napoleon and why?", r"\bwhy\b.*\?$", r"\bwhen\b"),
+        ("is there any traffic right now", r"^(is|are|do|does|can|could)\b|\?$", r"^there\b"),
+        ("Send Ngozi Adeyemi from Tromsø to Łódź.", "to Łódź", "from Łódź|to Tromsø"),
+    ],
+)
+def test_the_meaning_comes_through(rewriter, text, wanted, unwanted):
+    found = texts(rewriter.rewrite(text, 3))
+    assert found
+    assert [own for own in found if not re.search(wanted, own, re.IGNORECASE)] == []
+    assert [own for own in found if re.search(unwanted, own, re.IGNORECASE)] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("I want my money back for this order.", "full refund"),
+        ("I need to buy a car for my mother.", "would like"),
+    ],
+)
+def test_a_required_phrase_stands_inside_the_sentence(rewriter, text, phrase):
+    best = rewriter.rewrite(text, require=[phrase]).candidates[0].text
+    assert re.search(rf"\w {phrase} \w", best)
+
+
 def test_a_preferred_word_enters_the_bag_and_the_output(rewriter):
     text = "I want to buy a car."
     assert "vehicle" not in rewriter.rewrite(text).candidates[0].text
     explanation = rewriter.explain(text, prefer=["vehicle"])
     assert ("vehicle", "bag") in explanation.origins
     assert set(rewriter.explain(text, bag=["sell", "boat"]).bag) == {"sell", "boat"}
+
+
+def test_each_input_of_a_batch_can_prefer_a_word_of_its_own(rewriter):
+    inputs = [Marked("I want to buy a car.", (), word) for word in ("vehicle", "", "automobile")]
+    together = rewriter._rewrite_marked(inputs, 1, {})
+    alone = [rewriter.rewrite(text, prefer=word.split()) for text, _, word in inputs]
+    assert [*map(texts, together)] == [*map(texts, alone)]
+    assert len({result.candidates[0].text for result in alone}) == 3
 
 
 def test_change_rises_with_strength(rewriter):

@@ -27,7 +27,7 @@ _LONGEST = 1024  # tokens of a source
 
 class _Plain:
     def __init__(self, job: Job) -> None:
-        self._job, self.tokens, self.extra = job, job.source, ()
+        self._job, self.tokens, self.extra, self.bag = job, job.source, (), None
         self.found: list[Sequence[Hypothesis]] = []  # for each draw
 
     def job(self, plan: Plan | None) -> Job:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from otherwords.rewriting import ranking
 from otherwords.rewriting.content import Content
 from otherwords.rewriting.generator import plain_job
-from otherwords.rewriting.grammar import with_articles_mended
+from otherwords.rewriting.grammar import with_articles_mended, with_case_mended
 from otherwords.rewriting.guards import Meaning, broken_promise
 from otherwords.rewriting.lexicon import Lexicon
 from otherwords.rewriting.options import Options, Pass
@@ -41,11 +41,26 @@ class Brief(NamedTuple):
     options: Options
     steering: Steering
 
+    def preferring(self, word: str) -> "Brief":
+        """With one more preferred word, unless the planner lacks it or the user avoids it."""
+        if word not in self.lexicon.planned or self.steering.avoided_in(word):
+            return self
+        options = self.options.model_copy(update={"prefer": (*self.options.prefer, word)})
+        return self._replace(steering=Steering(options, self.lexicon))
+
+
+class Marked(NamedTuple):
+    """An input with wishes of its own."""
+
+    text: str
+    fixed: Sequence[Span] = ()  # spans that must stay, such as its entities
+    prefer: str = ""
+
 
 class Draft:
     def __init__(self, text: str, brief: Brief, fixed: Sequence[Span] = ()) -> None:
         self._brief, self._text = brief, text if text.isascii() else repair(text)
-        self._notes = encoding_notes(text)
+        self._notes, self.bag = encoding_notes(text), brief.steering.bag
         self._candidates: dict[str, Candidate] = {}
         self._settled: set[str] = set()  # the candidates that a further search need not better
         self._rejected: dict[str, str] = {}
@@ -113,6 +128,10 @@ class Draft:
         text = self.source.decode(hypothesis.tokens)
         if paraphrase and self._brief.lexicon.english:
             text = with_articles_mended(text, f"{self._text} {steering.allowed_text}")
+            if self._protect:  # or a name could be taken for a common word
+                text = with_case_mended(
+                    text, self._text, [*self.source.protected, *options.require]
+                )
         key = wording(text) if paraphrase else text
         if reason := self._objection(hypothesis, text, key):
             self._rejected[text] = reason

@@ -33,6 +33,9 @@ class Task(Protocol):
         """Other tokens that its outputs may need, however rare."""
         ...
 
+    @property
+    def bag(self) -> BagEdit | None: ...
+
     def job(self, plan: Plan | None) -> Job: ...
 
     def wants(self, how: Pass) -> bool: ...
@@ -60,7 +63,6 @@ def generate(
     engine: Engine,
     tasks: Sequence[Task],
     passes: Sequence[Pass],
-    bag: BagEdit | None = None,
     spelling: Spelling | None = None,
 ) -> None:
     """Offers each task its hypotheses. A batch is encoded once, and goes through all the passes."""
@@ -68,7 +70,7 @@ def generate(
     shared, lanes = engine.lanes() if len(order) >= 2 * _FEW else (engine, 1)
     size = max(1, _ROWS // (_width(passes[0]) * max(passes[0].draws, 1)))
     batches = list(_batches(order, min(size, math.ceil(len(order) / lanes))))
-    run = partial(_run, shared, passes, bag, spelling)
+    run = partial(_run, shared, passes, spelling)
     if lanes == 1:
         for batch in batches:
             run(batch)
@@ -96,7 +98,6 @@ def _batches(order: Sequence[Task], size: int) -> Iterator[Sequence[Task]]:
 def _run(
     engine: Engine,
     passes: Sequence[Pass],
-    bag: BagEdit | None,
     spelling: Spelling | None,
     batch: Sequence[Task],
 ) -> None:
@@ -105,7 +106,7 @@ def _run(
     seeds = [_seed(task.tokens, first.seed) << 16 | draw for task in batch for draw in draws]
     noise = Noise(seeds, first.noise) if first.draws else None
     source, extra = pad([t.tokens for t in own], PAD), pad([t.extra for t in own], PAD)
-    begun = engine.begin(source, noise, extra, bag)
+    begun = engine.begin(source, noise, extra, [task.bag for task in own])
     jobs = [task.job(plan) for task, plan in zip(own, begun.plans, strict=True)]
     for how in passes:
         waiting = [row for row, task in enumerate(own) if task.wants(how)]

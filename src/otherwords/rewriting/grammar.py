@@ -1,6 +1,10 @@
 """Slips that an English rewrite makes when it moves or joins clauses, told without a parser."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
+
+from otherwords.text.english import weight
 
 
 def _set(text: str) -> frozenset[str]:
@@ -8,13 +12,22 @@ def _set(text: str) -> frozenset[str]:
 
 
 _UNIT = re.compile(r"\w+(?:['’]\w+)?|[,;:]|[^\s\w.?!\"'“”‘’()-]")
-_NEEDS_MORE = _set("am is are was were a an the and but or than my your its our their if very")
+_BE = _set("am is are was were")
+_NEEDS_MORE = _BE | _set("a an the and but or than my your its our their if very that of with")
+_VERBAL = _set("do does did has have had can could will would shall should may might must be")
+_NEEDS_BE = _set("by that which who there")  # "is" may go where one of these goes
 _COORDINATORS = _set("and but or so yet")
 _CANNOT_OPEN = _COORDINATORS | _set("of than nor")
 _CONTRASTS = _set("but yet though although whereas however despite while whilst still")
 _CONCESSIONS = _set("although though while whereas")
+_NO_VERBS = _set("come much one")  # of "how come" and the like
 _CAUSES = _set("so because since as due thus therefore why owing reason thanks")
-_ARTICLE = re.compile(r"\b([Aa])n? (?=([a-z]{3,}))")
+_JOINING = _CONTRASTS | _CAUSES | _set("and or nor along well also plus then too both")
+_DISAGREEING = re.compile(
+    r"\b(?:(?:is|was|does|has) (?:you|we|they)|(?:are|is|does|has) i|i (?:is|are|has|does)"
+    r"|(?:we|they) (?:is|was|has|does|am)|(?:he|she) (?:are|am)|does it have|[a-z]+[ds]n(?= ))\b"
+)
+_ARTICLE = re.compile(r"\b([Aa])n? (?=([A-Za-z][a-z]{2,}))")
 _VOWEL = re.compile(r"(?!uni[^mnd]|u[bkrst][aeiou]|eu|ew|onc?e)[aeiou]|hon[eo]|hour|heir")
 
 
@@ -29,15 +42,28 @@ def with_articles_mended(text: str, given: str) -> str:
         is_letter = found[1] == "A" and found.start() > 0
         if is_letter or f" {found[0]}{found[2]}".lower() in f" {given}".lower():
             return found[0]
-        return f"{found[1]}{'n' * bool(_VOWEL.match(found[2]))} "
+        return f"{found[1]}{'n' * bool(_VOWEL.match(found[2].lower()))} "
 
     return _ARTICLE.sub(mended, text)
+
+
+def with_case_mended(text: str, source: str, kept: Iterable[str]) -> str:
+    """For a word that has moved to the opening or from it. What is `kept` stays as it is."""
+    first = source.split(maxsplit=1)[0]
+    if first.istitle() and first.isalpha() and not any(first in span for span in kept):
+        if first != "I" and source.count(first) == 1:
+            text = re.sub(rf"(?<=[\w,] ){first}(?= )", first.lower(), text)
+        opening = text.partition(" ")[0]
+        if opening.isalpha() and opening.islower() and not any(opening in span for span in kept):
+            text = text[0].upper() + text[1:]
+    return text.removesuffix(".") if text.endswith("..") and ".." not in source else text
 
 
 class Grammar:
     def __init__(self, source: str, asked_for: str) -> None:
         self._said, self._asked = _units(source), {*_units(asked_for)}
         self._loose = _loose_ends(self._said) | _loose_ends(_units(asked_for))
+        self._odd = {*_DISAGREEING.findall(f"{source} {asked_for}".casefold())}
 
     def slips(self, text: str) -> bool:
         said, first = _units(text), self._said[0]
@@ -48,7 +74,22 @@ class Grammar:
         # The source's opening "And" was left behind by a phrase that moved ahead of it.
         if first in _COORDINATORS and said[1:].count(first) > self._said[1:].count(first):
             return True
-        return self._adds_a_link(said)
+        if {*_DISAGREEING.findall(text.casefold())} - self._odd:
+            return True
+        return self._adds_a_link(said) or self._drops_a_part(said)
+
+    def _drops_a_part(self, said: list[str]) -> bool:
+        """An "is" or an "and" is gone, and nothing has come to do its work."""
+        before, after = Counter(self._said[1:]), Counter(said[1:])
+        joining = [sum(own[word] for word in _JOINING) for own in (before, after)]
+        if joining[1] + (said[0] in _JOINING - {self._said[0]}) < joining[0]:
+            return not _COORDINATORS.isdisjoint(before - after)
+        before, after = Counter(self._said), Counter(said)
+        gone, new = before - after, after - before
+        verbs = (word for word in new if word in _VERBAL or "'" in word or "’" in word)
+        if _BE.isdisjoint(gone) or not _NEEDS_BE.isdisjoint(gone) or any(verbs):
+            return False
+        return not any(weight(word) for word in new if word.isalpha() and word not in _NO_VERBS)
 
     def _adds_a_link(self, said: list[str]) -> bool:
         """A clause may be tied on only in a way that the source ties it."""

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 
+from otherwords.rewriting.asking import Asking
 from otherwords.rewriting.grammar import Grammar
 from otherwords.rewriting.roles import Roles
 from otherwords.rewriting.source import Source
@@ -53,11 +54,13 @@ class Meaning:
             {stem(w) for w in words(own) if weight(w) == 1} for own in _SENTENCE_END.split(text)
         )
         self._sentences = [own for own in parts if own]
-        self._grammar = Grammar(source.text, steering.allowed_text)
+        self._grammar = Grammar(english.spell_out(source.text), steering.allowed_text)
+        self._asking = Asking(english.spell_out(source.text), steering.allowed_text)
         self._roles = Roles(source.text, source.protected)
 
     def objection(self, text: str, paraphrase: bool) -> str | None:
-        said = words(english.spell_out(text))
+        spelt = english.spell_out(text)
+        said = words(spelt)
         again = [run for run, times in _repeats(said).items() if times > max(1, self._repeats[run])]
         # Only an English paraphrase has no reason to say one word twice, in different places.
         if any(" " in run or (paraphrase and self._in_english) for run in again):
@@ -72,6 +75,8 @@ class Meaning:
             return None
         if self._states and "?" in text:
             return "turned a statement into a question"
+        if self._asking.is_stated_in(spelt):
+            return "turned a question into a statement"
         if self._flips(said):
             return "flipped a negation"
         if self._opposes(said):
@@ -82,7 +87,9 @@ class Meaning:
             return "swapped roles"
         if self._changes_a_fact({*said}):
             return "dropped or invented content"
-        return "broke the grammar" if self._grammar.slips(text) else None
+        if self._asking.differs_in(spelt):
+            return "asked something else"
+        return "broke the grammar" if self._grammar.slips(spelt) else None
 
     def _flips(self, said: list[str]) -> bool:
         before, after, asked = map(_negations, (self._words, said, self._asked_for))

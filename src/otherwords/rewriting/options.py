@@ -23,9 +23,9 @@ _APPLIES = {
 }
 # What a changed word earns, in log-probability. More buys errors as readily as paraphrases, so only
 # the sentences that come back too close to their source, or in doubt, are searched again at more.
-_EDIT_REWARDS = (1.8, 2.5)
+_EDIT_REWARDS = (2.0, 2.6)
 _FOR_REQUIRED = 6  # more beams, since they are shared among the stages of a required phrase
-_NARROW = 2  # beams, which are enough for most sentences
+_NARROW, _USUAL = 4, 8  # beams; the fewer are enough for most sentences
 _LONGEST_PHRASE = 200
 
 
@@ -108,9 +108,10 @@ class Options(Settings):
         if self.search == "sample":
             sampling = Sampling(spare, temperature, self.top_k or 0, self.top_p or 1.0)
             return [plain(sampling), plain(sampling, second, last_resort=True)][: 1 + paraphrase]
+        usual = max(_USUAL, spare) + _FOR_REQUIRED * bool(self.require)
         beam = {
             "greedy": Beam(1),
-            "beam": Beam(self.beam or spare + _FOR_REQUIRED * bool(self.require), power),
+            "beam": Beam(self.beam or usual, power),
             "diverse": Beam(self.beam or 2, power, groups=spare // 2 + 1),
         }[self.search]
         passes = [plain(beam, reward) for reward in dict.fromkeys([first, second])]

@@ -1,6 +1,6 @@
 """What a reader would hold against a paraphrase, in the score's unit of log-probability.
 
-The weights follow a logistic regression on model-labelled candidates. A whole sentence's
+The weights start from a logistic regression on model-labelled candidates. A whole sentence's
 log-probability tells a sound one from a broken one better than the mean of its tokens' does.
 """
 
@@ -8,7 +8,7 @@ from otherwords.rewriting.content import Balance
 
 _TOO_CLOSE = 14.0  # times the strength
 _SHORT_OF_TARGET = 15.0
-_SWAPPED, _LOST, _ADDED = -0.5, 2.6, 0.4
+_SWAPPED, _LOST, _ADDED = -0.5, 2.6, 1.5
 _REFORMED, _PERSON, _SHORTER = 2.6, 1.4, 1.0
 _TOO_MUCH_LOST, _TOO_MUCH_ADDED = 2, 3
 _DOUBTFUL = -6.0

@@ -1,14 +1,14 @@
 """The public face of a model."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from statistics import mean
 from typing import Unpack
 
 from otherwords.bundle import Bundle
 from otherwords.errors import InputError
-from otherwords.rewriting.draft import Brief, Draft, encoding_notes
+from otherwords.rewriting.draft import Brief, Draft, Marked, encoding_notes
 from otherwords.rewriting.explanation import Explanation, explain
 from otherwords.rewriting.generator import generate
 from otherwords.rewriting.lexicon import Lexicon
@@ -18,7 +18,6 @@ from otherwords.rewriting.steering import Steering
 from otherwords.runtime.engine import OnnxEngine
 from otherwords.settings import parse
 from otherwords.text.encodings import repair
-from otherwords.text.spans import Span
 from otherwords.text.words import change
 
 _WINDOW = 512  # inputs that are read ahead and sorted by length
@@ -50,14 +49,13 @@ class Rewriter:
         """One result for each text, in order. It reads `texts` a few hundred at a time."""
         if isinstance(texts, str):
             raise InputError("rewrite_many takes a list of texts. For one text, call rewrite.")
-        return self._rewrite_marked(((_checked(t).rstrip("\r\n"), ()) for t in texts), n, options)
+        return self._rewrite_marked((Marked(_checked(t).rstrip("\r\n")) for t in texts), n, options)
 
     def _rewrite_marked(
-        self, texts: Iterable[tuple[str, Sequence[Span]]], n: int, options: OptionValues
+        self, texts: Iterable[Marked], n: int, options: OptionValues
     ) -> Iterator[Result]:
-        """Each text comes with spans that must stay, such as its entities."""
         brief = self._brief(n, options)
-        drafts = (Draft(text, brief, fixed) for text, fixed in texts)
+        drafts = (Draft(text, brief.preferring(word), fixed) for text, fixed, word in texts)
         return (draft.result(n) for draft in self._filled(drafts, brief))
 
     def rewrite_document(self, text: str, **options: Unpack[OptionValues]) -> Result:
@@ -111,7 +109,7 @@ class Rewriter:
         waiting, passes = iter(drafts), brief.options.passes(brief.paraphrase)
         while window := list(islice(waiting, _WINDOW)):
             work = [draft for draft in window if draft.source]
-            generate(self._engine, work, passes, brief.steering.bag, self._lexicon.spelling)
+            generate(self._engine, work, passes, self._lexicon.spelling)
             yield from window
 
 

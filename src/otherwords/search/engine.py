@@ -52,7 +52,7 @@ class Engine:
         source: Ids,
         noise: Noise | None = None,
         extra: Ids | None = None,
-        edit: BagEdit | None = None,
+        edits: Sequence[BagEdit | None] = (),
     ) -> "ModelStepper":
         """`source` and `extra` are [sources, length], padded with PAD.
 
@@ -67,12 +67,13 @@ class Engine:
             zeros = np.zeros((rows, *shape), np.float32)
             given["noise"] = noise.for_sources(shape) if noise else zeros
         if self.plans:
-            floors, share, removed = edit or BagEdit({})
-            shares = np.full((rows, inputs["bag_share"][1] or 0), share, np.float32)
-            given["bag_share"] = shares
-            shares[:, [word for word in removed if word < shares.shape[1] > 1]] = 0
-            given["bag_floor"] = np.zeros((rows, inputs["bag_floor"][1] or 0), np.float32)
-            given["bag_floor"][:, list(floors)] = list(floors.values())
+            shares = given["bag_share"] = np.ones((rows, inputs["bag_share"][1] or 0), np.float32)
+            floors = given["bag_floor"] = np.zeros((rows, inputs["bag_floor"][1] or 0), np.float32)
+            for row, edit in enumerate(edits):
+                if edit:
+                    shares[row] = edit.share
+                    shares[row, [word for word in edit.removed if word < shares.shape[1] > 1]] = 0
+                    floors[row, list(edit.floors)] = list(edit.floors.values())
         return ModelStepper(self._step, self._encode.run(given), rows, noise)
 
 
@@ -94,11 +95,21 @@ class ModelStepper(Stepper):
         tensors = {name: tensor[list(sources)] for name, tensor in self._first.items()}
         return ModelStepper(self._step, tensors, len(sources), None)
 
+    def _kept(self, name: str, rows: Ids) -> Any:
+        """Short sources come last and end first, so most rows can stay where they are."""
+        tensor = self._tensors[name]
+        moved = int((rows == np.arange(len(rows))).sum())
+        if moved < len(rows) and np.may_share_memory(tensor, self._first[name]):
+            return tensor[rows]
+        if moved < len(rows):
+            tensor[moved : len(rows)] = tensor[rows[moved:]]
+        return tensor[: len(rows)]
+
     def advance(self, parents: Ids, tokens: Ids, sources: Ids, count: int, asked: Ids) -> Next:
         tensors = self._tensors
         if len(sources) < len(self._sources):
             kept = self._sources.searchsorted(sources)
-            tensors |= {name: tensors[name][kept] for name in self._fixed}
+            tensors |= {name: self._kept(name, kept) for name in self._fixed}
             self._sources = sources
         tensors |= {"parents": parents, "tokens": tokens, "count": np.array(count, np.int64)}
         tensors["asked"] = asked.clip(0) if asked.size else tokens[:, None]

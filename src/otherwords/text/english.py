@@ -90,7 +90,8 @@ _AUXILIARIES = "am|is|are|was|were|do|does|did|can|could|will|would|shall|should
 _SUBJECTS = "i|you|u|he|she|it|we|they|there|this|that|my|your|the|any|anyone"
 _QUESTION = re.compile(
     rf"\W*(?:(?:what|which|who|whose|where|why|how)(?:s\b|\b(?! (?:a|an|i|you|we|they)\b))"
-    rf"|when (?:{_AUXILIARIES})\b|(?:{_AUXILIARIES})(?:n't)? (?:{_SUBJECTS})\b)",
+    rf"|when (?:{_AUXILIARIES})\b|(?:{_AUXILIARIES})(?:n't)? (?:{_SUBJECTS})\b"
+    r"|(?:is|are|was|were|does|did|could|would|should) )",
     re.IGNORECASE,
 )
 _LEAST_SMALL = 0.1  # the share of function words
