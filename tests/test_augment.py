@@ -13,7 +13,8 @@ from ruamel.yaml import YAML
 
 from otherwords import Candidate, InputError, Result
 from otherwords.augment import augment
-from otherwords.augment.examples import Part
+from otherwords.augment.examples import Example, Part
+from otherwords.augment.intents import missing_words
 from otherwords.augment.markup import marked_up, parse_markup
 from otherwords.augment.rasa import RasaFile
 
@@ -24,7 +25,7 @@ class Scripted:
     def __init__(self, reword=lambda text: [" ".join(reversed(text.split()))]):
         self.reword = reword
 
-    def _rewrite_marked(self, texts, n, options):
+    def _rewrite_marked(self, texts, n, options, bolder):
         for text, *_ in texts:
             yield Result(text, [Candidate(own, 0, 1) for own in self.reword(text)])
 
@@ -251,6 +252,26 @@ def test_what_would_mislead_is_dropped_and_counted(grow):
         "would start a spreadsheet formula": 1,
         "lost or doubled an entity": 1,
     }
+
+
+def test_the_keywords_stay_and_the_words_around_them_vary(grow):
+    offers = ["how do i halt my card", "how do i freeze my card now", "can you freeze the card"]
+    rewriter = Scripted(lambda text: offers)
+    grown = grow("a.csv", "text,intent\nhow do i freeze my card,a\n", rewriter, n=1)
+    assert grown.splitlines()[2:] == ["can you freeze the card,a"]
+
+
+def test_an_intent_s_name_steers_only_with_words_that_its_examples_use():
+    rows = [
+        ("is it late", "ask_orderStatus"),
+        ("the status of my orders", "ask_orderStatus"),
+        ("it is blue", "inform"),
+        ("make it high", "volume_low"),
+        ("not so low", "volume_low"),
+        ("hello", None),
+    ]
+    examples = [Example([Part(text)], label) for text, label in rows]
+    assert missing_words(examples) == [["order", "status"], ["order"], [], [], [], []]
 
 
 def write_folder(folder, **files):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from otherwords.rewriting.draft import Brief, Draft
-from otherwords.rewriting.grammar import with_articles_mended, with_case_mended
 from otherwords.rewriting.lexicon import Lexicon
+from otherwords.rewriting.mending import with_articles_mended, with_case_mended
 from otherwords.rewriting.options import Options
 from otherwords.rewriting.steering import Steering
 from otherwords.search.engine import Plan
@@ -26,6 +26,10 @@ CASES = [
     ("i dont like it", "I like it.", "flipped a negation"),
     ("I haven't got any money.", "I have no money.", None),
     ("Very few firms won this.", "Many firms won this.", "said the opposite"),
+    ("Very few firms won this.", "A number of firms won this.", "said the opposite"),
+    ("Hardly anyone came.", "No one came.", "said the opposite"),
+    ("A few firms won this.", "Some firms won this.", None),
+    ("What is it, and why?", "What is it, and how come?", ASKED),
     ("Please turn the lights on.", "Turn the lights off.", "said the opposite"),
     ("Tell him the news.", "Tell her the news.", "said the opposite"),
     ("Fly from Oslo to Rome.", "Fly from Rome to Oslo.", ROLES),
@@ -75,6 +79,13 @@ CASES = [
     ("Is there a fee?", "Does it have a fee?", GRAMMAR),
     ("What are ways to swim?", "Which ways to swim?", GRAMMAR),
     ("What are the best bands?", "Which is the best bands?", GRAMMAR),
+    ("Your order is ready.", "Your order are set.", GRAMMAR),
+    ("Is there any rain?", "Will there any rain?", GRAMMAR),
+    ("The talk is about bees.", "The talk is around bees.", GRAMMAR),
+    ("It costs about ten euros.", "It costs around ten euros.", None),
+    ("I forgot my code.", "I forget my code.", "changed the tense"),
+    ("Who sent the code?", "Who did send the code?", None),
+    ("I want a refund for it.", "A refund for it.", GRAMMAR),
     ("The hat that is red fell.", "The red hat fell.", None),
     ("The bell rang and I left.", "I left, the bell rang.", GRAMMAR),
     ("He said that we won.", "We won, he said that.", GRAMMAR),
@@ -141,6 +152,8 @@ def test_an_article_follows_its_new_word_and_a_given_one_stays():
     [
         ("Unless it rains, we go.", "We go Unless it rains.", [], "We go unless it rains."),
         ("Oslo is cold now.", "Now Oslo is cold.", ["Oslo"], "Now Oslo is cold."),
+        ("Mark left at noon.", "At noon Mark left.", [], "At noon Mark left."),
+        ("Will left at noon.", "At noon Will left.", [], "At noon Will left."),
         ("I left at noon.", "At noon I left.", [], "At noon I left."),
         ("In June, bees swarm.", "bees swarm in June.", [], "Bees swarm in June."),
         ("Then npm fails.", "npm fails then.", ["npm"], "npm fails then."),

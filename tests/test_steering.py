@@ -55,7 +55,7 @@ def test_names_numbers_and_symbols_come_through(rewriter, text, spans):
     ("text", "wanted", "unwanted"),
     [
         ("Very few companies have received this award.", r"\bfew\b", r"\bmany\b"),
-        ("Hardly anyone has read the whole report.", r"\b(hardly|barely)\b", r"\beveryone\b"),
+        ("We rarely buy big cars.", r"\b(rarely|seldom|hardly)\b", r"\b(often|never)\b"),
         ("What is the best book about Napoleon and why?", r"\bwhy\b.*\?$", r"\bwhen\b"),
         ("is there any traffic right now", r"^(is|are|do|does|can|could)\b|\?$", r"^there\b"),
         ("Send Ngozi Adeyemi from Tromsø to Łódź.", "to Łódź", "from Łódź|to Tromsø"),
@@ -82,14 +82,14 @@ def test_a_required_phrase_stands_inside_the_sentence(rewriter, text, phrase):
 
 def test_a_preferred_word_enters_the_bag_and_the_output(rewriter):
     text = "I want to buy a car."
-    assert "vehicle" not in rewriter.rewrite(text).candidates[0].text
-    explanation = rewriter.explain(text, prefer=["vehicle"])
-    assert ("vehicle", "bag") in explanation.origins
+    assert "automobile" not in rewriter.rewrite(text).candidates[0].text
+    explanation = rewriter.explain(text, prefer=["automobile"])
+    assert ("automobile", "bag") in explanation.origins
     assert set(rewriter.explain(text, bag=["sell", "boat"]).bag) == {"sell", "boat"}
 
 
 def test_each_input_of_a_batch_can_prefer_a_word_of_its_own(rewriter):
-    inputs = [Marked("I want to buy a car.", (), word) for word in ("vehicle", "", "automobile")]
+    inputs = [Marked("I want to buy a car.", (), word) for word in ("get", "", "automobile")]
     together = rewriter._rewrite_marked(inputs, 1, {})
     alone = [rewriter.rewrite(text, prefer=word.split()) for text, _, word in inputs]
     assert [*map(texts, together)] == [*map(texts, alone)]

@@ -4,35 +4,54 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from otherwords.augment.examples import Example, Parts, plain
+from otherwords.text.english import weight
 from otherwords.text.words import wording, words
 
 _FORMULA = ("=", "+", "-", "@")
-_NEW_WORD = 1.5  # what a word that the intent lacks is worth, in places of the model's ranking
+_LOST, _REUSED, _WANTED, _RANK = 2.0, 0.5, 3.0, 0.01
+
+
+class _Variety:
+    """What one example's paraphrases cost, given those that have joined it.
+
+    A classifier learns which words matter when the keywords stay and the words around them vary.
+    """
+
+    def __init__(self, original: str, wanted: Sequence[str]) -> None:
+        self._keywords = {word for word in words(original) if weight(word) == 1}
+        self._wanted, self._small = {*wanted}, Counter[str]()
+        self.add(original)
+
+    def add(self, text: str) -> None:
+        self._small.update({word for word in words(text) if weight(word) < 1})
+
+    def cost(self, text: str) -> float:
+        said = {*words(text)}
+        reused, lost = sum(self._small[word] for word in said), len(self._keywords - said)
+        return _LOST * lost + _REUSED * reused - _WANTED * bool(self._wanted & said)
 
 
 def choose(
-    examples: Sequence[Example], found: Sequence[Sequence[Parts]], n: int, in_spreadsheet: bool
+    examples: Sequence[Example],
+    found: Sequence[Sequence[Parts]],
+    wanted: Sequence[Sequence[str]],
+    n: int,
+    in_spreadsheet: bool,
 ) -> tuple[dict[int, list[Parts]], Counter[str]]:
-    """Up to `n` of each example's candidates by its index, and counts of those dropped, by reason.
-
-    A classifier learns most from words that it has not yet seen with an intent.
-    """
+    """Up to `n` of each example's candidates by its index, and why others were dropped."""
     owners: dict[str, set[str | None]] = defaultdict(set)
     offered: dict[str, set[str | None]] = defaultdict(set)
-    known: dict[str | None, set[str]] = defaultdict(set)
     for example, candidates in zip(examples, found, strict=True):
         owners[wording(plain(example.parts))].add(example.label)
-        known[example.label].update(words(plain(example.parts)))
         for parts in candidates:
             offered[wording(plain(parts))].add(example.label)
     added: dict[int, list[Parts]] = defaultdict(list)
     dropped: Counter[str] = Counter()
     for index, (example, candidates) in enumerate(zip(examples, found, strict=True)):
         label, waiting = example.label, dict(enumerate(map(plain, candidates)))
+        variety = _Variety(plain(example.parts), wanted[index])
         while waiting and len(added.get(index, ())) < n:
-            rank = min(
-                waiting, key=lambda r: r - _NEW_WORD * len({*words(waiting[r])} - known[label])
-            )
+            _, rank = min((variety.cost(own) + _RANK * r, r) for r, own in waiting.items())
             text = waiting.pop(rank)
             key = wording(text)
             if label in owners[key]:
@@ -44,5 +63,5 @@ def choose(
             else:
                 added[index].append(candidates[rank])
                 owners[key].add(label)
-                known[label].update(words(text))
+                variety.add(text)
     return dict(added), dropped

@@ -13,6 +13,8 @@ from otherwords.augment.carrying import Carrier
 from otherwords.augment.choosing import choose
 from otherwords.augment.conll import ConllFile
 from otherwords.augment.examples import Columns
+from otherwords.augment.gathering import gather
+from otherwords.augment.intents import missing_words
 from otherwords.errors import InputError
 from otherwords.rewriting import Rewriter
 from otherwords.rewriting.options import OptionValues
@@ -57,18 +59,15 @@ def augment(
         hint = "" if isinstance(data_set, ConllFile) else " Name their column with --label-column."
         logger.warning("No intents were found in %s, so all examples count as one.%s", source, hint)
     carriers = [Carrier(example.parts) for example in examples]
-    # Each is rewritten twice: freely, and with only the words around its keywords free to change.
-    marked = ((c.text, fixed) for c in carriers for fixed in (c.fixed, c.with_keywords()))
-    results = (rewriter or Rewriter.load())._rewrite_marked(marked, n, options)
-    found, lost = [], 0
-    for carrier, free, framed in zip(carriers, results, results, strict=True):
-        best = sorted([*free.candidates, *framed.candidates], key=lambda own: -own.score)
-        carried = [*map(carrier.parts, dict.fromkeys(candidate.text for candidate in best))]
+    wanted, found, lost = missing_words(examples), [], 0
+    gathered = gather(rewriter or Rewriter.load(), carriers, wanted, n, options)
+    for carrier, texts in zip(carriers, gathered, strict=True):
+        carried = [*map(carrier.parts, texts)]
         found.append([parts for parts in carried if parts])
         lost += len(carried) - len(found[-1])
         if watch:
             watch(len(found), len(carriers))
-    added, dropped = choose(examples, found, n, data_set.is_spreadsheet)
+    added, dropped = choose(examples, found, wanted, n, data_set.is_spreadsheet)
     dropped += Counter({"lost or doubled an entity": lost})
     formats.write(data_set.grown(added), source, target)
     count = sum(map(len, added.values()))

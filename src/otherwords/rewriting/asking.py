@@ -20,6 +20,7 @@ _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 _REQUEST = re.compile(
     r"\b(?:tell|show|give|list|know|explain|describe|name|find out|wonder|when|where|who)\b"
 )
+_TAGGED_ON = re.compile(r"\b(?:and|or|but),? (why|how|when|where|who)\W*$")
 _INVERTED = re.compile(rf"{_AUXILIARY} ")
 _SUBJECT_FIRST = re.compile(r"(?:an?|the|my|your|i|you|he|she|it|we|they|there|this) [^,]*$")
 
@@ -40,19 +41,20 @@ class Asking:
     def is_stated_in(self, text: str) -> bool:
         """Whether a question has taken a statement's word order, whatever its mark."""
         text, source = text.casefold(), self._source
-        asks = self._asked and _ASKS.match(source)
-        asks = asks or (_INVERTED.match(source) and source.endswith("?"))
+        asks = _ASKS.match(source) or (_INVERTED.match(source) and source.endswith("?"))
         return bool(asks and _SUBJECT_FIRST.match(text) and not _REQUEST.search(text))
 
     def differs_in(self, text: str) -> bool:
         if self._free:
             return False
         text = text.casefold()
+        if (tagged := _TAGGED_ON.search(self._source)) and tagged[1] not in text:
+            return True
         before, after = self._asked, _asked(text)
         if not (before and after):
             # "Tell me the time" may stand for "What is the time?", but never for a "how" or "why".
             plain = text if before else self._source
-            things = all("thing" in kinds or "amount" in kinds for kinds in (*before, *after))
+            things = all(kinds <= {"thing", "amount"} for kinds in (*before, *after))
             return bool(before or after) and not (things and _REQUEST.search(plain))
         return len(after) > len(before) or not (_met(before, after) and _met(after, before))
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from otherwords.rewriting import ranking
 from otherwords.rewriting.content import Content
 from otherwords.rewriting.generator import plain_job
-from otherwords.rewriting.grammar import with_articles_mended, with_case_mended
 from otherwords.rewriting.guards import Meaning, broken_promise
 from otherwords.rewriting.lexicon import Lexicon
+from otherwords.rewriting.mending import with_articles_mended, with_case_mended
 from otherwords.rewriting.options import Options, Pass
 from otherwords.rewriting.result import Candidate, Result
 from otherwords.rewriting.source import Refusal, Source

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
-from otherwords.text.english import weight
+from otherwords.text.english import NUMBERS, weight
 
 
 def _set(text: str) -> frozenset[str]:
@@ -14,6 +13,10 @@ def _set(text: str) -> frozenset[str]:
 _UNIT = re.compile(r"\w+(?:['’]\w+)?|[,;:]|[^\s\w.?!\"'“”‘’()-]")
 _BE = _set("am is are was were")
 _NEEDS_MORE = _BE | _set("a an the and but or than my your its our their if very that of with")
+_SINGULAR, _PLURAL = _set("is was"), _set("are were")
+_ROUGHLY = _set("around approximately roughly")
+_ABOUT_A_NUMBER = re.compile(rf"\babout (\W|\d|(an?|one|the same|{'|'.join(sorted(NUMBERS))})\b)")
+_SUBJECTS = _set("i we he she they")
 _VERBAL = _set("do does did has have had can could will would shall should may might must be")
 _NEEDS_BE = _set("by that which who there")  # "is" may go where one of these goes
 _COORDINATORS = _set("and but or so yet")
@@ -25,38 +28,13 @@ _CAUSES = _set("so because since as due thus therefore why owing reason thanks")
 _JOINING = _CONTRASTS | _CAUSES | _set("and or nor along well also plus then too both")
 _DISAGREEING = re.compile(
     r"\b(?:(?:is|was|does|has) (?:you|we|they)|(?:are|is|does|has) i|i (?:is|are|has|does)"
-    r"|(?:we|they) (?:is|was|has|does|am)|(?:he|she) (?:are|am)|does it have|[a-z]+[ds]n(?= ))\b"
+    r"|(?:we|they) (?:is|was|has|does|am)|(?:he|she) (?:are|am)|does it have|[a-z]+[ds]n(?= )"
+    r"|(?:will|would|can) there(?! be)|ha(?:ve|s) (?:forgot|went|took|gave|came|saw|wrote))\b"
 )
-_ARTICLE = re.compile(r"\b([Aa])n? (?=([A-Za-z][a-z]{2,}))")
-_VOWEL = re.compile(r"(?!uni[^mnd]|u[bkrst][aeiou]|eu|ew|onc?e)[aeiou]|hon[eo]|hour|heir")
 
 
 def _units(text: str) -> list[str]:
     return _UNIT.findall(text.casefold()) or [""]
-
-
-def with_articles_mended(text: str, given: str) -> str:
-    """`a` or `an` to suit a new word. One that was `given` before that word stays as it is."""
-
-    def mended(found: re.Match[str]) -> str:
-        is_letter = found[1] == "A" and found.start() > 0
-        if is_letter or f" {found[0]}{found[2]}".lower() in f" {given}".lower():
-            return found[0]
-        return f"{found[1]}{'n' * bool(_VOWEL.match(found[2].lower()))} "
-
-    return _ARTICLE.sub(mended, text)
-
-
-def with_case_mended(text: str, source: str, kept: Iterable[str]) -> str:
-    """For a word that has moved to the opening or from it. What is `kept` stays as it is."""
-    first = source.split(maxsplit=1)[0]
-    if first.istitle() and first.isalpha() and not any(first in span for span in kept):
-        if first != "I" and source.count(first) == 1:
-            text = re.sub(rf"(?<=[\w,] ){first}(?= )", first.lower(), text)
-        opening = text.partition(" ")[0]
-        if opening.isalpha() and opening.islower() and not any(opening in span for span in kept):
-            text = text[0].upper() + text[1:]
-    return text.removesuffix(".") if text.endswith("..") and ".." not in source else text
 
 
 class Grammar:
@@ -76,20 +54,31 @@ class Grammar:
             return True
         if {*_DISAGREEING.findall(text.casefold())} - self._odd:
             return True
+        gone, new = {*self._said} - {*said}, {*said} - {*self._said} - self._asked
+        numbers = (_SINGULAR, _PLURAL), (_PLURAL, _SINGULAR)
+        if "by" not in gone | new and any(gone & old and new & now for old, now in numbers):
+            return True
+        if "about" in gone and new & _ROUGHLY and not _ABOUT_A_NUMBER.search(" ".join(self._said)):
+            return True
         return self._adds_a_link(said) or self._drops_a_part(said)
 
     def _drops_a_part(self, said: list[str]) -> bool:
-        """An "is" or an "and" is gone, and nothing has come to do its work."""
+        """A subject, an "is" or an "and" is gone, and nothing has come to do its work."""
         before, after = Counter(self._said[1:]), Counter(said[1:])
         joining = [sum(own[word] for word in _JOINING) for own in (before, after)]
         if joining[1] + (said[0] in _JOINING - {self._said[0]}) < joining[0]:
             return not _COORDINATORS.isdisjoint(before - after)
         before, after = Counter(self._said), Counter(said)
         gone, new = before - after, after - before
-        verbs = (word for word in new if word in _VERBAL or "'" in word or "’" in word)
-        if _BE.isdisjoint(gone) or not _NEEDS_BE.isdisjoint(gone) or any(verbs):
+        if any(word in _VERBAL or "'" in word or "’" in word for word in new):
             return False
-        return not any(weight(word) for word in new if word.isalpha() and word not in _NO_VERBS)
+        if any(weight(word) for word in {*new} - _NO_VERBS - self._asked if word.isalpha()):
+            return False
+        if self._said[0] in _SUBJECTS and self._said[0] not in said:
+            return _BE.isdisjoint(said) and "please" not in said
+        return (
+            not _BE.isdisjoint(gone) and _NEEDS_BE.isdisjoint(gone) and not new.keys() & self._asked
+        )
 
     def _adds_a_link(self, said: list[str]) -> bool:
         """A clause may be tied on only in a way that the source ties it."""

@@ -21,6 +21,11 @@ _REQUESTING = re.compile(
     r"(tell|show|give|find|list|please|let me|i (want|need|would like|wonder)|i.d like)\b",
     re.IGNORECASE,
 )
+_SCARCE = re.compile(
+    r"(?<!\ba )(?<!\b[lp]ast )(?<!\bnext )(?<!\bfirst )\b(few|(hard|bare|scarce|rare)ly|seldom)\b",
+    re.IGNORECASE,
+)
+_SCARCE_OR_LIKE = re.compile(rf"{_SCARCE.pattern}|\b(only|almost)\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s")
 
 
@@ -54,6 +59,7 @@ class Meaning:
             {stem(w) for w in words(own) if weight(w) == 1} for own in _SENTENCE_END.split(text)
         )
         self._sentences = [own for own in parts if own]
+        self._scarce = _SCARCE.search(text)
         self._grammar = Grammar(english.spell_out(source.text), steering.allowed_text)
         self._asking = Asking(english.spell_out(source.text), steering.allowed_text)
         self._roles = Roles(source.text, source.protected)
@@ -79,7 +85,7 @@ class Meaning:
             return "turned a question into a statement"
         if self._flips(said):
             return "flipped a negation"
-        if self._opposes(said):
+        if self._opposes(said) or (self._scarce and not _SCARCE_OR_LIKE.search(text)):
             return "said the opposite"
         if self._changes_person(said):
             return "changed who is meant"
@@ -87,6 +93,8 @@ class Meaning:
             return "swapped roles"
         if self._changes_a_fact({*said}):
             return "dropped or invented content"
+        if self._loses_the_past(said):
+            return "changed the tense"
         if self._asking.differs_in(spelt):
             return "asked something else"
         return "broke the grammar" if self._grammar.slips(spelt) else None
@@ -116,6 +124,11 @@ class Meaning:
         ]
         new = any(now and not (before or asked) for before, now, asked in counts)
         return new and any(now < before for before, now, _ in counts)
+
+    def _loses_the_past(self, said: list[str]) -> bool:
+        new = Counter(said) - Counter(self._words)
+        presents = (english.presents(word) for word in {*self._words} - {*said})
+        return "did" not in new and "to" not in new and any(own & new.keys() for own in presents)
 
     def _changes_a_fact(self, said: set[str]) -> bool:
         before, stems = {*self._words}, {*map(stem, said)}

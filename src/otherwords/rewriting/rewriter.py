@@ -52,9 +52,11 @@ class Rewriter:
         return self._rewrite_marked((Marked(_checked(t).rstrip("\r\n")) for t in texts), n, options)
 
     def _rewrite_marked(
-        self, texts: Iterable[Marked], n: int, options: OptionValues
+        self, texts: Iterable[Marked], n: int, options: OptionValues, bolder: float = 1.0
     ) -> Iterator[Result]:
         brief = self._brief(n, options)
+        if bolder != 1 and brief.paraphrase:
+            brief = self._brief(n, options | {"strength": min(1, bolder * brief.options.strength)})
         drafts = (Draft(text, brief.preferring(word), fixed) for text, fixed, word in texts)
         return (draft.result(n) for draft in self._filled(drafts, brief))
 

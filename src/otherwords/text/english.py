@@ -79,6 +79,17 @@ _OPPOSED = """
     year; hour | minute; arrive | depart; same | different; credit | debit; on | off
 """
 
+_IRREGULAR = """
+    become became; begin began; break broke; bring brought; build built; buy bought; catch caught;
+    choose chose; come came; drink drank; drive drove; eat ate; fall fell; feel felt; find found;
+    fly flew; forget forgot; give gave; go went; grow grew; hear heard; hide hid; hold held;
+    keep kept; know knew; lead led; leave left; lose lost; make made; mean meant; meet met;
+    pay paid; run ran; say said; see saw; sell sold; send sent; sit sat; sleep slept; speak spoke;
+    spend spent; stand stood; steal stole; take took; teach taught; tell told; think thought;
+    win won; withdraw withdrew; write wrote
+"""
+_PRESENTS = {past: now for now, past in map(str.split, _IRREGULAR.split(";"))}
+
 _SUFFIX = re.compile(r"(?<=\w{3})(ie[sd]|ing|e[sd]|ly|(?<!s)s|[ey])$")
 _ENDINGS = (
     dict.fromkeys(("s", "es", "ly", "ness", "ment"), ("",))
@@ -129,6 +140,11 @@ def bases(word: str) -> set[str]:
         if word.endswith(suffix) and len(root := word.removesuffix(suffix)) > 1:
             found |= {root + ending for ending in endings} | {_DOUBLED.sub(r"\1", root)}
     return found
+
+
+def presents(word: str) -> set[str]:
+    """The present forms of an irregular verb's past. A regular one's share its stem."""
+    return {_PRESENTS[word] + ending for ending in ("", "s", "es")} if word in _PRESENTS else set()
 
 
 def spell_out(text: str) -> str:
