@@ -90,7 +90,8 @@ def test_it_is_small_and_says_where_it_came_from():
     manifest, card = Bundle.find(None).manifest, (ROOT / "docs" / "model-card.md").read_text()
     assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 48_000_000
     assert manifest.licence == "CC-BY-SA-4.0"
-    assert [entry["credit"] for entry in manifest.provenance if entry["credit"] not in card] == []
+    credits = [entry.get("credit", entry["name"]) for entry in manifest.provenance]
+    assert [credit for credit in credits if credit not in card] == []
     assert len(manifest.provenance) > 10
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from otherwords.rewriting.draft import Brief, Draft
 from otherwords.rewriting.lexicon import Lexicon
-from otherwords.rewriting.mending import with_articles_mended, with_case_mended
+from otherwords.rewriting.mending import mended, with_articles_mended
 from otherwords.rewriting.options import Options
 from otherwords.rewriting.steering import Steering
 from otherwords.search.engine import Plan
@@ -143,22 +143,25 @@ def test_style_transfer_may_say_a_word_again():
 
 def test_an_article_follows_its_new_word_and_a_given_one_stays():
     text = "A error, a hour, an unit, an big plan A early, a umbrella, an Swiss, an historic day"
-    mended = "An error, an hour, a unit, a big plan A early, an umbrella, a Swiss, an historic day"
-    assert with_articles_mended(text, "An historic day.") == mended
+    right = "An error, an hour, a unit, a big plan A early, an umbrella, a Swiss, an historic day"
+    assert with_articles_mended(text, "An historic day.") == right
 
 
 @pytest.mark.parametrize(
-    ("source", "text", "kept", "mended"),
+    ("source", "text", "kept", "right"),
     [
         ("Unless it rains, we go.", "We go Unless it rains.", [], "We go unless it rains."),
         ("Oslo is cold now.", "Now Oslo is cold.", ["Oslo"], "Now Oslo is cold."),
         ("Mark left at noon.", "At noon Mark left.", [], "At noon Mark left."),
         ("Will left at noon.", "At noon Will left.", [], "At noon Will left."),
+        ("how far is it now", "Now, How far is it?", [], "Now, how far is it?"),
+        ("am i late", "Am I too late.", [], "Am I too late?"),
+        ("am i late", "I am late.", [], "I am late."),
         ("I left at noon.", "At noon I left.", [], "At noon I left."),
         ("In June, bees swarm.", "bees swarm in June.", [], "Bees swarm in June."),
         ("Then npm fails.", "npm fails then.", ["npm"], "npm fails then."),
         ("At 9 p.m., we eat.", "We eat at 9 p.m..", ["9 p.m."], "We eat at 9 p.m."),
     ],
 )
-def test_case_and_the_closing_mark_follow_a_moved_phrase(source, text, kept, mended):
-    assert with_case_mended(text, source, kept) == mended
+def test_case_and_the_closing_mark_follow_a_moved_phrase(source, text, kept, right):
+    assert mended(text, source, "", kept) == right

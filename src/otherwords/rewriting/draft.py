@@ -11,7 +11,7 @@ from otherwords.rewriting.content import Content
 from otherwords.rewriting.generator import plain_job
 from otherwords.rewriting.guards import Meaning, broken_promise
 from otherwords.rewriting.lexicon import Lexicon
-from otherwords.rewriting.mending import with_articles_mended, with_case_mended
+from otherwords.rewriting.mending import mended
 from otherwords.rewriting.options import Options, Pass
 from otherwords.rewriting.result import Candidate, Result
 from otherwords.rewriting.source import Refusal, Source
@@ -127,11 +127,8 @@ class Draft:
         _, _, paraphrase, options, steering = self._brief
         text = self.source.decode(hypothesis.tokens)
         if paraphrase and self._brief.lexicon.english:
-            text = with_articles_mended(text, f"{self._text} {steering.allowed_text}")
-            if self._protect:  # or a name could be taken for a common word
-                text = with_case_mended(
-                    text, self._text, [*self.source.protected, *options.require]
-                )
+            kept = [*self.source.protected, *options.require] if self._protect else None
+            text = mended(text, self._text, steering.allowed_text, kept)
         key = wording(text) if paraphrase else text
         if reason := self._objection(hypothesis, text, key):
             self._rejected[text] = reason

@@ -24,6 +24,7 @@ _APPLIES = {
 # What a changed word earns, in log-probability. More buys errors as readily as paraphrases, so only
 # the sentences that come back too close to their source, or in doubt, are searched again at more.
 _EDIT_REWARDS = (2.0, 2.6)
+_GENTLE = 0.7  # the reward at last, where every bold edit was turned down
 _FOR_REQUIRED = 6  # more beams, since they are shared among the stages of a required phrase
 _NARROW, _USUAL = 4, 8  # beams; the fewer are enough for most sentences
 _LONGEST_PHRASE = 200
@@ -120,4 +121,5 @@ class Options(Settings):
         wide = Beam(2 * beam.width * beam.groups, power)
         if paraphrase and self.search == "beam" and not (self.beam or self.require) and self.n == 1:
             passes[0] = plain(Beam(_NARROW, power), first)
-        return [*passes, plain(wide, first, last_resort=True)]
+        resorts = dict.fromkeys([first, scale * _GENTLE])
+        return [*passes, *(plain(wide, reward, last_resort=True) for reward in resorts)]
