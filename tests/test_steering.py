@@ -88,10 +88,10 @@ def test_a_preferred_word_enters_the_bag_and_the_output(rewriter):
     assert set(rewriter.explain(text, bag=["sell", "boat"]).bag) == {"sell", "boat"}
 
 
-def test_each_input_of_a_batch_can_prefer_a_word_of_its_own(rewriter):
+def test_each_input_of_a_batch_can_have_a_hint_of_its_own(rewriter):
     inputs = [Marked("I want to buy a car.", (), word) for word in ("get", "", "automobile")]
     together = rewriter._rewrite_marked(inputs, 1, {})
-    alone = [rewriter.rewrite(text, prefer=word.split()) for text, _, word in inputs]
+    alone = [next(rewriter._rewrite_marked([own], 1, {})) for own in inputs]
     assert [*map(texts, together)] == [*map(texts, alone)]
     assert len({result.candidates[0].text for result in alone}) == 3
 

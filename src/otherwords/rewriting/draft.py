@@ -20,12 +20,10 @@ from otherwords.search.engine import Plan
 from otherwords.search.hypothesis import Hypothesis
 from otherwords.search.job import Job
 from otherwords.text.encodings import is_damaged, repair
-from otherwords.text.english import stem
 from otherwords.text.spans import Span
 from otherwords.text.words import change, wording, words
 
 _MARGIN = 1.15  # added words lengthen a sentence, and so count for less
-_PREFERRED = 15.0  # taken from the score for each preferred word that is not said
 
 
 def encoding_notes(text: str) -> list[str]:
@@ -41,12 +39,11 @@ class Brief(NamedTuple):
     options: Options
     steering: Steering
 
-    def preferring(self, word: str) -> "Brief":
-        """With one more preferred word, unless the planner lacks it or the user avoids it."""
+    def hinting(self, word: str) -> "Brief":
+        """With a hint, unless the planner lacks it or the user avoids it."""
         if word not in self.lexicon.planned or self.steering.avoided_in(word):
             return self
-        options = self.options.model_copy(update={"prefer": (*self.options.prefer, word)})
-        return self._replace(steering=Steering(options, self.lexicon))
+        return self._replace(steering=Steering(self.options, self.lexicon, word))
 
 
 class Marked(NamedTuple):
@@ -54,7 +51,7 @@ class Marked(NamedTuple):
 
     text: str
     fixed: Sequence[Span] = ()  # spans that must stay, such as its entities
-    prefer: str = ""
+    hint: str = ""
 
 
 class Draft:
@@ -138,8 +135,8 @@ class Draft:
             self._rejected[text] = reason
             return
         distance, score = change(self._text, text), hypothesis.log_prob
-        unsaid = len(steering.preferred - {*map(stem, words(text))}) if steering.preferred else 0
-        score -= _PREFERRED * unsaid
+        unsaid = steering.unsaid(text)
+        score -= unsaid
         shortfall = ranking.shortfall(distance, options.strength) if paraphrase else 0.0
         if paraphrase:
             score -= ranking.doubt(balance) + shortfall

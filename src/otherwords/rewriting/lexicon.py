@@ -84,6 +84,10 @@ class Lexicon:
         """The token that best tells a word from others."""
         return max(tokens, key=lambda token: len(self.word(token)))
 
+    def tellings(self, word: str) -> list[int]:
+        """Tokens that show that a word is being said, in just that form."""
+        return [self.telling(own) for own in self.spellings(word) if own]
+
     def tokens_of(self, words: Iterable[str]) -> list[int]:
         """Of those that are one token, in lower case or capitalised."""
         cases = (case for word in sorted(words) for case in (word, word.capitalize()))
@@ -95,6 +99,5 @@ class Lexicon:
 
     def _forms(self, word: str) -> tuple[int, ...]:
         """Tokens that show that a case-folded word is being said, in some form."""
-        tokens = [self.telling(own) for own in self.spellings(word) if own]
-        tokens += [self._whole[other] for other in self._relatives(word)]
+        tokens = self.tellings(word) + [self._whole[other] for other in self._relatives(word)]
         return tuple(dict.fromkeys(tokens))

@@ -57,7 +57,7 @@ class Rewriter:
         brief = self._brief(n, options)
         if bolder != 1 and brief.paraphrase:
             brief = self._brief(n, options | {"strength": min(1, bolder * brief.options.strength)})
-        drafts = (Draft(text, brief.preferring(word), fixed) for text, fixed, word in texts)
+        drafts = (Draft(text, brief.hinting(word), fixed) for text, fixed, word in texts)
         return (draft.result(n) for draft in self._filled(drafts, brief))
 
     def rewrite_document(self, text: str, **options: Unpack[OptionValues]) -> Result:

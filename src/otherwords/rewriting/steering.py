@@ -14,7 +14,8 @@ from otherwords.text.spans import phrase_pattern
 from otherwords.text.words import content_words, words
 
 _FEW_RUNS = 64
-_PREFERRED = 5.0  # what a preferred word is worth, in log-probability
+# What a word is worth in log-probability: to search, and to the ranking of what search finds.
+_PREFERRED, _HINTED = (11.0, 25.0), (5.0, 15.0)
 
 
 def fold(text: str) -> str:
@@ -27,10 +28,12 @@ def _patterns(phrases: Sequence[str]) -> dict[str, re.Pattern[str]]:
 
 
 class Steering:
-    def __init__(self, options: Options, lexicon: Lexicon) -> None:
+    """A `hint` is a word that is welcome in any form, but only where it comes easily."""
+
+    def __init__(self, options: Options, lexicon: Lexicon, hint: str = "") -> None:
         self.keep = [phrase_pattern(span, loose=True) for span in options.keep]
         self._required, self._avoided = _patterns(options.require), _patterns(options.avoid)
-        wanted = [*options.require, *options.prefer, *(options.bag or ())]
+        wanted = [*options.require, *options.prefer, *words(hint), *(options.bag or ())]
         for phrase in (*options.keep, *wanted):
             if word := self.avoided_in(phrase):
                 raise InputError(f"{phrase!r} is asked for, but {word!r} is avoided. Drop one.")
@@ -41,9 +44,11 @@ class Steering:
         runs = {tuple(run) for phrase in options.avoid for run in lexicon.spellings(phrase) if run}
         self._runs = sorted(runs, key=lambda run: (len(run), run))
         preferred = [word for phrase in options.prefer for word in words(phrase)]
-        self.debts = [Debt(lexicon.forms(word), _PREFERRED) for word in preferred]
-        self.extra = [t for word in preferred for run in lexicon.spellings(word) for t in run]
-        self.preferred = set(map(stem, preferred))
+        self.debts = [Debt(lexicon.tellings(word), _PREFERRED[0]) for word in preferred]
+        self.debts += [Debt(lexicon.forms(word), _HINTED[0]) for word in words(hint)]
+        spellings = map(lexicon.spellings, [*preferred, *words(hint)])
+        self.extra = [token for own in spellings for run in own for token in run]
+        self._preferred, self._hinted = {*preferred}, {*map(stem, words(hint))}
         if unsayable := [p for p in options.prefer if not (words(p) and lexicon.spellings(p))]:
             raise InputError(f"The model cannot write {unsayable[0]!r}. Require it instead.")
         self.bag = self._bag(options, lexicon, wanted)
@@ -59,6 +64,12 @@ class Steering:
         floors = {planned[word]: SURE for word in said if word in planned}
         removed = [planned[word] for word in map(fold, options.avoid) if word in planned]
         return BagEdit(floors, float(options.bag is None), removed) if planned else None
+
+    def unsaid(self, text: str) -> float:
+        """What the preferred and hinted words that `text` lacks are worth."""
+        said = words(text) if self.debts else []
+        preferred, hinted = self._preferred - {*said}, self._hinted - {*map(stem, said)}
+        return _PREFERRED[1] * len(preferred) + _HINTED[1] * len(hinted)
 
     def avoided_in(self, text: str) -> str | None:
         folded = fold(text) if self._avoided else ""
