@@ -22,12 +22,12 @@ from otherwords.augment.rasa import RasaFile
 class Scripted:
     """By default it turns the words around, which moves every entity."""
 
-    def __init__(self, reword=lambda text: [" ".join(reversed(text.split()))]):
-        self.reword = reword
+    def __init__(self, reword=lambda text: [" ".join(reversed(text.split()))], score=0):
+        self.reword, self.score = reword, score
 
     def _rewrite_marked(self, texts, n, options, bolder):
         for text, *_ in texts:
-            yield Result(text, [Candidate(own, 0, 1) for own in self.reword(text)])
+            yield Result(text, [Candidate(own, self.score, 1) for own in self.reword(text)])
 
 
 @pytest.fixture
@@ -259,6 +259,14 @@ def test_the_keywords_stay_and_the_words_around_them_vary(grow):
     rewriter = Scripted(lambda text: offers)
     grown = grow("a.csv", "text,intent\nhow do i freeze my card,a\n", rewriter, n=1)
     assert grown.splitlines()[2:] == ["can you freeze the card,a"]
+
+
+def test_a_short_example_takes_only_likely_rewrites(grow):
+    rewriter = Scripted(lambda text: [f"{text} indeed"], score=-9)
+    grown = grow("a.csv", "text,intent\nyes please,a\nthat is fine by me,a\n", rewriter)
+    assert [line for line in grown.splitlines() if "indeed" in line] == [
+        "that is fine by me indeed,a"
+    ]
 
 
 def test_an_intent_s_name_steers_only_with_words_that_its_examples_use():

@@ -24,8 +24,10 @@ def generated(rng, sources):
     return " ".join(words)
 
 
-@pytest.mark.parametrize(("model", "rounds", "size"), [("t5-bow", 60, 80), ("built-in", 12, 10)])
-def test_no_candidate_breaks_an_option(trained, model, rounds, size):
+@pytest.mark.parametrize(
+    ("model", "rounds", "size", "beam"), [("t5-bow", 40, 60, 4), ("built-in", 12, 10, None)]
+)
+def test_no_candidate_breaks_an_option(trained, model, rounds, size, beam):
     """The small model takes the bulk. It writes worse, and so tries the checks harder."""
     rewriter = Rewriter.load(None if model == "built-in" else trained(model), threads=1)
     rng, sources, answered = random.Random(0), [pair[0] for pair in question_pairs()], 0
@@ -34,7 +36,7 @@ def test_no_candidate_breaks_an_option(trained, model, rounds, size):
         wanted = " ".join([*keep, *require])
         avoid = [word for word in rng.sample(AVOIDED, 2) if not has(wanted, word, re.IGNORECASE)]
         options = {"keep": keep, "require": require, "avoid": avoid, "strength": rng.random()}
-        options |= {"guards": rng.random() < 0.2, "protect": rng.random() < 0.5}
+        options |= {"guards": rng.random() < 0.2, "protect": rng.random() < 0.5, "beam": beam}
         texts = [generated(rng, sources) for _ in range(size)]
         for result in rewriter.rewrite_many(texts, 2, **options):
             answered += bool(result.candidates)

@@ -32,6 +32,7 @@ CASES = [
     ("What is it, and why?", "What is it, and how come?", ASKED),
     ("Please turn the lights on.", "Turn the lights off.", "said the opposite"),
     ("Tell him the news.", "Tell her the news.", "said the opposite"),
+    ("Pay my grandma today.", "Pay my grandfather today.", "said the opposite"),
     ("Fly from Oslo to Rome.", "Fly from Rome to Oslo.", ROLES),
     ("Fly from Oslo to Rome.", "Fly to Rome from Oslo.", None),
     ("Move cash from savings.", "Move the cash to savings.", ROLES),

@@ -113,9 +113,10 @@ def test_a_body_of_no_stated_length_or_type_is_refused(client):
     assert client.post("/v1/rewrite", data={"text": TEXT}).status_code == 415
 
 
+_ANY_FLOAT = st.floats(allow_subnormal=False)  # a train command in this process flushes those
 _ANY_TEXT = st.text(st.characters(), max_size=8)
 _VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | _ANY_TEXT, st.lists, max_leaves=3
+    st.none() | st.booleans() | st.integers() | _ANY_FLOAT | _ANY_TEXT, st.lists, max_leaves=3
 )
 
 

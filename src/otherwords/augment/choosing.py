@@ -8,7 +8,7 @@ from otherwords.text.english import weight
 from otherwords.text.words import wording, words
 
 _FORMULA = ("=", "+", "-", "@")
-_LOST, _REUSED, _WANTED, _RANK = 2.0, 0.5, 3.0, 0.01
+_LOST, _REUSED, _WANTED, _RANK = 2.0, 0.5, 3.0, 0.04
 
 
 class _Variety:

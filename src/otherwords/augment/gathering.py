@@ -7,9 +7,12 @@ from otherwords.augment.carrying import Carrier
 from otherwords.rewriting import Rewriter
 from otherwords.rewriting.draft import Marked
 from otherwords.rewriting.options import OptionValues
+from otherwords.text.words import words
 
 _BOLDER = 1.7  # times the strength
 _STEERED = 2  # words for each example
+# Few ways exist to say "yes please", and search would go on to make some up.
+_SHORT, _LEAST_SCORE = 3, -5.0
 
 
 def gather(
@@ -31,7 +34,9 @@ def gather(
         (ways, rewriter._rewrite_marked((way for own in ways for way in own), n, options, bolder))
         for ways, bolder in ((mild, 1.0), (bold, _BOLDER))
     ]
-    for index in range(len(carriers)):
+    for index, carrier in enumerate(carriers):
         results = [result for ways, own in streams for result in islice(own, len(ways[index]))]
         best = sorted((c for result in results for c in result.candidates), key=lambda c: -c.score)
+        if len(words(carrier.text)) <= _SHORT:
+            best = [candidate for candidate in best if candidate.score > _LEAST_SCORE]
         yield list(dict.fromkeys(candidate.text for candidate in best))

@@ -64,8 +64,9 @@ ASKING = {
 }
 # Sets of words that cannot stand for each other, divided by bars.
 _OPPOSED = """
-    he him his himself man boy father husband son brother | she her hers herself woman girl mother
-    wife daughter sister; few fewer less least little | many more most much lot lots; before earlier
+    he him his himself man boy father husband son brother dad uncle grandfather grandpa | she her
+    hers herself woman girl mother wife daughter sister mom aunt grandmother;
+    few fewer less least little | many more most much lot lots; before earlier
     early previous last yesterday | after later late next tomorrow | today; first | last;
     all every always everyone | some sometimes someone; up above over top | down below under bottom;
     high higher highest | low lower lowest; big bigger large larger | small smaller;
