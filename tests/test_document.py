@@ -51,6 +51,12 @@ def test_only_prose_is_found_and_it_goes_back_as_it_was(ending):
         assert laid_out(sentence, sentence.text) == document[slice(*sentence.place)]
 
 
+@pytest.mark.parametrize("middle", ["Ms. Lee", "Prof. Lee", "e.g. Lee", "U.S. Bank", "Vol. 2"])
+def test_a_title_or_an_abbreviation_ends_no_sentence(middle):
+    first = f"Please go and call {middle} before noon."
+    assert [s.text for s in sentences(f"{first} Then take a rest.")] == [first, "Then take a rest."]
+
+
 A, B = "You can do it now.", "I want a new phone."
 
 

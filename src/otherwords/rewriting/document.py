@@ -33,8 +33,14 @@ _INLINE = re.compile(
     r"|\$(?=[^\s\d$])[^$]{1,500}(?<=\S)\$|&#?\w+;"
     r"|(?:https?://|www\.)\S*[\w/]"
 )
+_OPENERS = r"(?:I|It|We|You|He|She|They|The|This)\b"
 # The splitter takes "me." and "in." for abbreviations.
-_SURE_END = re.compile(r"(?<=[a-z]{2}[.!?])(?<!vs\.) +(?=(?:I|It|We|You|He|She|They|The|This)\b)")
+_SURE_END = re.compile(rf"(?<=[a-z]{{2}}[.!?])(?<!vs\.) +(?={_OPENERS})")
+# And it would end a sentence at these.
+_LEADING_ON = re.compile(
+    r"\b(?:M[sx]|Ft|e\.g|i\.e)\.(?= )|\b(?:approx|Vol)\.(?= \d)"
+    rf"|\b(?:[A-Z]\.){{2,}}(?= (?!{_OPENERS}|(?:A|And|But|If|In|Then|There)\b))"
+)
 _OPENS_A_BLOCK = re.compile(r"[-+*#>=|<`~\[]|\d+[.)](\s|$)")
 
 _Lines = list[tuple[int, Span]]  # each one's number, and the place of its text
@@ -86,6 +92,8 @@ def _masked(text: str, fixed: Sequence[Span]) -> str:
     for start, end in fixed:
         letters[start:end] = (" " if _ASIDE.fullmatch(text, start, end) else "X") * (end - start)
     masked = "".join(letters)
+    for found in _LEADING_ON.finditer(masked):
+        letters[found.end() - 1] = "x"
     for start, end in find_spans(masked, None):
         letters[start : end - 1] = masked[start : end - 1].replace(".", "x")
     return "".join(letters)

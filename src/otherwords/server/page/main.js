@@ -55,7 +55,7 @@ async function split(signal) {
 
 function summary({ candidates, notes }) {
   if (candidates.length) {
-    return `${candidates.length} alternative${candidates.length > 1 ? "s" : ""}. New words are highlighted.`;
+    return `${candidates.length} alternative${candidates.length > 1 ? "s" : ""}. Changes are highlighted.`;
   }
   const refusal = notes.find((note) => !note.startsWith("Found"));
   return refusal ?? "No alternative kept the meaning. Try another strength, or fewer rules.";
