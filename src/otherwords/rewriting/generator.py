@@ -18,7 +18,7 @@ from otherwords.search.sampling import Sampling
 from otherwords.text.tokenizer import PAD, UNKNOWN, Encoded, Tokenizer
 
 _ROWS = 128  # hypotheses in a batch
-_FEW = 6  # sources; a smaller batch costs more than padding does
+_FEW = 9  # sources; a smaller batch costs more than padding does
 _ALIKE = 0.7  # of a batch's longest source
 
 

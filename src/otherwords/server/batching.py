@@ -1,5 +1,6 @@
 """A bounded queue of requests, and the threads that rewrite like ones together."""
 
+import math
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
@@ -7,6 +8,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 _BATCH = 64  # texts
+_LINGER = 0.04  # seconds
 
 Work = Callable[[Sequence[str]], Sequence[Any]]
 
@@ -23,12 +25,17 @@ class _Job(NamedTuple):
 
 
 class Batcher:
-    """A worker never waits to fill a batch: it takes what came while it was busy."""
+    """Workers take equal shares of the load.
+
+    One that has just answered many waits a moment for their next requests. Or it would start on the
+    first alone, and leave all the rest to another.
+    """
 
     def __init__(self, workers: int, room: int) -> None:
         """`room` is how many texts may wait."""
         self._jobs: deque[_Job] = deque()
         self._room, self._waiting, self._closed = room, 0, False
+        self._running = 0  # texts
         self._changed = threading.Condition()
         self._workers = [threading.Thread(target=self._work, daemon=True) for _ in range(workers)]
         for worker in self._workers:
@@ -42,7 +49,7 @@ class Batcher:
                 raise Busy
             self._jobs.append(job)
             self._waiting += len(texts)
-            self._changed.notify()
+            self._changed.notify_all()
         return job.future
 
     def close(self) -> None:
@@ -53,20 +60,29 @@ class Batcher:
         for worker in self._workers:
             worker.join()
 
-    def _take(self) -> list[_Job]:
+    def _share(self) -> int:
+        return min(_BATCH, math.ceil((self._running + self._waiting) / len(self._workers)))
+
+    def _take(self, answered: int) -> list[_Job]:
         """The oldest job, and later ones of its kind."""
         with self._changed:
+            share = self._share()
+            self._running -= answered
+            self._changed.wait_for(lambda: self._waiting >= share or self._closed, _LINGER)
             self._changed.wait_for(lambda: self._jobs or self._closed)
+            share = max(share, self._share())
             taken, left, size = list[_Job](), deque[_Job](), 0
             for job in self._jobs:
-                fits = not taken or (job.kind == taken[0].kind and size + len(job.texts) <= _BATCH)
+                fits = not taken or (job.kind == taken[0].kind and size + len(job.texts) <= share)
                 (taken if fits else left).append(job)
                 size += len(job.texts) * fits
             self._jobs, self._waiting = left, self._waiting - size
+            self._running += size
             return taken
 
     def _work(self) -> None:
-        while jobs := self._take():
+        jobs: list[_Job] = []
+        while jobs := self._take(sum(len(job.texts) for job in jobs)):
             self._run([job for job in jobs if job.future.set_running_or_notify_cancel()])
 
     def _run(self, jobs: Sequence[_Job]) -> None:
