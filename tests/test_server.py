@@ -182,6 +182,19 @@ def test_waiting_jobs_of_one_kind_share_a_batch_and_not_a_fault():
     assert work.batches[:3] == [["a"], ["b", "c", "e"], ["d", "bad"]]
 
 
+def test_a_worker_takes_only_its_share_of_the_load():
+    batcher, slow, quick = Batcher(workers=2, room=20), Held(), Held()
+    with batcher._changed:  # so that all come at once
+        jobs = [batcher.submit(1, slow if i < 4 else quick, [str(i)]) for i in range(8)]
+    assert slow.begun.wait(10)
+    assert quick.begun.wait(10)
+    slow.free.set()
+    quick.free.set()
+    batcher.close()
+    assert [job.result() for job in jobs] == [[str(i)] for i in range(8)]
+    assert (slow.batches, quick.batches) == ([[*"0123"]], [[*"4567"]])
+
+
 def test_a_full_queue_answers_503_and_a_fault_logs_no_text(caplog):
     work = Held()
     with served(create_app(work, queue=1)) as address, ThreadPoolExecutor() as pool:
