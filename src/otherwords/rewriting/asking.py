@@ -2,7 +2,9 @@
 
 import re
 
-_AUXILIARY = "(?:am|is|are|was|were|do|does|did|can|could|will|would|shall|should|may|has|have)"
+from otherwords.text.english import AUXILIARIES
+
+_AUXILIARY = f"(?:{AUXILIARIES})"
 _ASKS = re.compile(r"\b(?:how|what|why)\b|^(?:\w+ )?which\b|(?<=, )which\b(?=.*\?)")
 _SOON = r"(?:what|which)\W+(?:[\w'-]+ ){0,4}"
 # What a question word can ask for, by the words that follow it.

@@ -48,7 +48,8 @@ class Meaning:
 
     def __init__(self, source: Source, steering: Steering, in_english: bool) -> None:
         self._in_english, self._allowed = in_english, steering.allowed
-        self._words = words(english.spell_out(source.text))
+        spelt = english.spell_out(source.text)
+        self._words = words(spelt)
         self._stems = [stem(word) for word in self._words]
         self._asked_for = words(english.spell_out(steering.allowed_text))
         self._repeats = _repeats(self._words) + Counter(dict.fromkeys(self._asked_for, 1))
@@ -60,8 +61,8 @@ class Meaning:
         )
         self._sentences = [own for own in parts if own]
         self._scarce = _SCARCE.search(text)
-        self._grammar = Grammar(english.spell_out(source.text), steering.allowed_text)
-        self._asking = Asking(english.spell_out(source.text), steering.allowed_text)
+        self._grammar = Grammar(spelt, steering.allowed_text)
+        self._asking = Asking(spelt, steering.allowed_text)
         self._roles = Roles(source.text, source.protected)
 
     def objection(self, text: str, paraphrase: bool) -> str | None:

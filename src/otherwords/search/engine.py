@@ -98,11 +98,11 @@ class ModelStepper(Stepper):
     def _kept(self, name: str, rows: Ids) -> Any:
         """Short sources come last and end first, so most rows can stay where they are."""
         tensor = self._tensors[name]
-        moved = int((rows == np.arange(len(rows))).sum())
-        if moved < len(rows) and np.may_share_memory(tensor, self._first[name]):
+        staying = int((rows == np.arange(len(rows))).sum())
+        if staying < len(rows) and np.may_share_memory(tensor, self._first[name]):
             return tensor[rows]
-        if moved < len(rows):
-            tensor[moved : len(rows)] = tensor[rows[moved:]]
+        if staying < len(rows):
+            tensor[staying : len(rows)] = tensor[rows[staying:]]
         return tensor[: len(rows)]
 
     def advance(self, parents: Ids, tokens: Ids, sources: Ids, count: int, asked: Ids) -> Next:

@@ -98,11 +98,11 @@ _ENDINGS = (
     | dict.fromkeys(("ies", "ied", "ier", "iest", "ily"), ("y",))
 )
 _DOUBLED = re.compile(r"(\w)\1$")
-_AUXILIARIES = "am|is|are|was|were|do|does|did|can|could|will|would|shall|should|may|has|have"
+AUXILIARIES = "am|is|are|was|were|do|does|did|can|could|will|would|shall|should|may|has|have"
 _SUBJECTS = "i|you|u|he|she|it|we|they|there|this|that|my|your|the|any|anyone"
 _QUESTION = re.compile(
     rf"\W*(?:(?:what|which|who|whose|where|why|how)(?:s\b|\b(?! (?:a|an|i|you|we|they)\b))"
-    rf"|when (?:{_AUXILIARIES})\b|(?:{_AUXILIARIES})(?:n't)? (?:{_SUBJECTS})\b"
+    rf"|when (?:{AUXILIARIES})\b|(?:{AUXILIARIES})(?:n't)? (?:{_SUBJECTS})\b"
     r"|(?:is|are|was|were|does|did|could|would|should) )",
     re.IGNORECASE,
 )
