@@ -97,9 +97,12 @@ class BagPlanner(Bottleneck):
             own = functional.normalize(embedding(tokens.flatten()[places]), dim=-1)
             queries = queries + self._settings.self_weight * own[:, None, :]
         table = embedding(self.word_tokens)
-        # Scaling the product, not the table, lets an export multiply by the int8 embedding.
-        logits = functional.linear(queries, table) / table.norm(dim=-1) + self.word_bias
-        counts: Tensor = logits.softmax(-1, dtype=torch.float32).sum(1)
+        if self.training:
+            unit = table * table.pow(2).sum(1, keepdim=True).rsqrt()
+            logits = functional.linear(queries, unit, self.word_bias)
+        else:  # slower, but it lets an export multiply by the int8 embedding
+            logits = functional.linear(queries, table) / table.norm(dim=-1) + self.word_bias
+        counts: Tensor = logits.softmax(-1).sum(1)
         sources = torch.arange(tokens.shape[0], device=tokens.device)
         owners = sources[:, None].expand_as(tokens).flatten()[places]
         scores = ((sources[:, None] == owners[None, :]).float() @ counts).float()

@@ -7,6 +7,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from otherwords.models.interface import Tensors
+from otherwords.models.token_scores import token_scores
 from otherwords.settings import Settings
 from otherwords.text.tokenizer import UNKNOWN
 
@@ -67,6 +68,8 @@ class SoftmaxHead(nn.Module):
     def score(self, features: Tensor, extras: Tensors, tokens: Tensor) -> Tensor:
         """[positions]: the log-probability of each of `tokens`."""
         tokens = torch.where(tokens < self.output.out_features, tokens, UNKNOWN)
+        if torch.is_grad_enabled():
+            return token_scores(self.balanced(features), self.output, tokens)
         return SoftmaxHead.forward(self, features, extras).gather(1, tokens[:, None])[:, 0]
 
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from otherwords.models.attention import Attention, VariationalContext, mix
 from otherwords.models.cells import Cell
+from otherwords.models.dropout import Dropout
 from otherwords.models.interface import (
     Backbone,
     Hidden,
@@ -64,7 +65,7 @@ class _Encoder(nn.Module):
         self.back = nn.ModuleList(
             Cell(settings.kind, width, self._each) for width in inputs if settings.bidirectional
         )
-        self.drop = nn.Dropout(settings.dropout)
+        self.drop = Dropout(settings.dropout)
 
     def forward(self, states: Tensor, real: Tensor) -> Tensors:
         # Each row is reversed within its own length, so that padding comes last both ways.
@@ -121,7 +122,7 @@ class Recurrent(Backbone):
         self.bridge = nn.ModuleList(nn.Linear(self.width, cell.state_width) for cell in cells)
         if context and not settings.feed_context:
             self.combine = nn.Linear(width + context, width)
-        self.drop = nn.Dropout(settings.dropout)
+        self.drop = Dropout(settings.dropout)
         self.drop_words = _WordDropout(settings.word_dropout)
 
     def encode(self, embedded: Tensor, real: Tensor) -> Tensors:

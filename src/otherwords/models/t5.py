@@ -8,6 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from otherwords.models.dropout import Dropout
 from otherwords.models.interface import MASKED, Backbone, Hidden, Tensors, mask_bias, masked_mean
 from otherwords.settings import Settings
 
@@ -101,7 +102,7 @@ class _Layer(nn.Module):
         if decoder:
             self.cross = _Attention(shape)
         self.feed = _FeedForward(shape)
-        self.drop = nn.Dropout(dropout)
+        self.drop = Dropout(dropout)
 
     def forward(
         self,
