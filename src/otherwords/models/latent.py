@@ -15,8 +15,11 @@ from otherwords.models.interface import (
     masked_mean,
     standardise,
 )
-from otherwords.models.priors import PRIORS, Evidence, PriorSettings
+from otherwords.models.priors import PRIORS, Evidence, GaussianProcessPrior, PriorSettings
 from otherwords.settings import Settings
+
+_SPREAD = 4.0  # of a context's first means, against a prior's noise of 1
+_EXPANDED = 0.02  # brings those back to about the size of a recurrent encoder's states
 
 
 class SentenceSettings(Settings):
@@ -69,6 +72,14 @@ class ContextLatent(_Latent):
     def __init__(self, settings: ContextSettings, backbone: Backbone) -> None:
         super().__init__(settings.width, backbone)
         self.prior = PRIORS[settings.prior](settings, backbone)
+        # The way in and out starts as a projection. From random maps, attention learns far slower.
+        with torch.no_grad():
+            nn.init.orthogonal_(self.mean.weight, _SPREAD)
+            self.expand.weight.copy_(self.mean.weight.T)
+            for zeroed in (self.mean.bias, self.expand.bias, self.log_variance.weight):
+                zeroed.zero_()
+        if isinstance(self.prior, GaussianProcessPrior):
+            self.prior.mean.load_state_dict(self.mean.state_dict())
 
     def noise_shape(self, length: int) -> tuple[int, ...]:
         return length, self.width
@@ -88,7 +99,7 @@ class ContextLatent(_Latent):
             penalties["kl"] = self.prior(
                 Evidence(posterior, drawn, standardise(memory["states"]), real, recognise)
             )
-        states = self.expand(sample)
+        states = _EXPANDED * self.expand(sample)
         # The summary too comes from the sample, so nothing passes around the bottleneck.
         changed = {"states": states, "summary": masked_mean(states, real), "latent": posterior.mean}
         return memory | changed, penalties
