@@ -19,6 +19,7 @@ HEAD = """
 title = "Toys"
 tested = ["ibleu", "du4_bleu_2"]
 examples = ["How do I paint my old boat? | <b>"]
+steering = ["fix"]
 
 [set]
 training = { steps = 24, batch_size = 16, warmup = 2, learning_rate = 0.01, validate_every = 6 }
@@ -97,6 +98,14 @@ def test_cheating_scores_the_hard_model_with_the_references_bag(finished):
     hard, cheating = (row(finished[2], name) for name in ("hard", "cheating"))
     assert hard["training"]["weights"] == cheating["training"]["weights"]
     assert [r["scores"]["settings"]["reference_bag"] for r in (hard, cheating)] == [False, True]
+
+
+def test_a_planner_shows_its_neighbours_and_is_steered(finished):
+    hard, plain = (row(finished[2], name)["examples"][0] for name in ("hard", "plain"))
+    assert {"paint", "boat"} <= hard["neighbours"].keys()
+    assert list(hard["steered"]) == ["fix"]
+    assert "bag" not in plain
+    assert "hard, with fix in the bag" in (finished[2] / "results.md").read_text()
 
 
 def test_the_report_needs_only_the_rows(finished, cli, tmp_path):

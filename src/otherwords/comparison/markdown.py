@@ -141,4 +141,10 @@ def _examples(records: _Records) -> Iterator[str]:
         for name, example in zip(found, examples, strict=True):
             cells.append([name, example["output"]])
             cells += [[f"{name}, sampled", text] for text in dict.fromkeys(example["samples"])]
+            if "bag" in example:
+                near = (f"{word}: {' '.join(own)}" for word, own in example["neighbours"].items())
+                cells.append([f"{name}, neighbours", "; ".join(near)])
+                cells.append([f"{name}, bag", " ".join(example["bag"])])
+            for word, text in example.get("steered", {}).items():
+                cells.append([f"{name}, with {word} in the bag", text])
         yield table(cells, markdown=True, left=2)

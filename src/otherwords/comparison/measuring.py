@@ -14,19 +14,18 @@ import torch
 
 from otherwords import bundle
 from otherwords.comparison.records import Record
+from otherwords.comparison.showing import examples, samples
 from otherwords.comparison.study import Study
 from otherwords.data.examples import Layout
 from otherwords.data.folders import files_of
 from otherwords.data.reading import read_examples
 from otherwords.evaluation.analysis import analyze
-from otherwords.evaluation.outputs import Outputs, beam_outputs, encode_source, latent_outputs
 from otherwords.evaluation.report import evaluate
 from otherwords.metrics.script import Script
 from otherwords.metrics.standard import pairwise_bleu
 from otherwords.runtime.engine import OnnxEngine
 from otherwords.training.logs import read_log
 
-_DRAWS = 4
 _SAMPLED_ROWS = 500
 _VECTORS = 100_000
 _STILL_LEARNING = 0.02  # the share by which validation improved in the last quarter of a run
@@ -57,7 +56,7 @@ def measure(
     engine = OnnxEngine.load(model, threads)
     if scoring.latents:
         record["latents"] = _latents(model, engine, data, layout)
-    return record | {"examples": _examples(model, engine, study)}
+    return record | {"examples": examples(model, engine, study)}
 
 
 def _training(model: bundle.Bundle) -> dict[str, Any]:
@@ -84,25 +83,6 @@ def still_learning(curve: Sequence[dict[str, float]]) -> bool | None:
     return min(early) - min(badness) > _STILL_LEARNING * abs(min(early)) if early else None
 
 
-def _samples(model: bundle.Bundle, engine: OnnxEngine, texts: Sequence[str]) -> Outputs:
-    tokenizer = model.tokenizer()
-    sources = [encode_source(text, tokenizer, model) for text in texts]
-    if not engine.takes_noise:
-        return [[] for _ in sources]
-    return latent_outputs(model, engine, sources, _DRAWS)
-
-
-def _examples(model: bundle.Bundle, engine: OnnxEngine, study: Study) -> list[dict[str, Any]]:
-    tokenizer, scoring = model.tokenizer(), study.scoring
-    sources = [encode_source(text, tokenizer, model) for text in study.examples]
-    outputs = beam_outputs(model, engine, sources, scoring.beam, 1, scoring.min_length)
-    samples = _samples(model, engine, study.examples)
-    return [
-        {"source": source, "output": "".join(output), "samples": own}
-        for source, output, own in zip(study.examples, outputs, samples, strict=True)
-    ]
-
-
 def _latents(
     model: bundle.Bundle, engine: OnnxEngine, data: Path, layout: Layout | None
 ) -> dict[str, Any]:
@@ -110,7 +90,7 @@ def _latents(
     found = {key: value for key, value in report["models"][0].items() if key != "model"}
     texts = [example.source for example in read_examples(files_of(data, "test"), layout)]
     texts = random.Random(0).sample(texts, min(len(texts), _SAMPLED_ROWS))
-    if alike := pairwise_bleu(_samples(model, engine, texts), Script.of(texts)):
+    if alike := pairwise_bleu(samples(model, engine, texts), Script.of(texts)):
         found["sample_pairwise_bleu"] = alike.value()
     return found
 

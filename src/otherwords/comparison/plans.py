@@ -49,6 +49,7 @@ def make_plans(study: Study, data: Path, layout: Layout | None) -> dict[Run, Pla
         )
     prints = {f"{split} data": _fingerprint(data, split, layout) for split in SPLITS}
     scoring = study.scoring.model_dump() | study.model_dump(include={"tested", "examples"})
+    scoring |= study.model_dump(include={"steering"}, exclude_defaults=True)
     scoring["test data"] = prints.pop("test data")
     plans: dict[Run, Plan] = {}
     recipes: dict[Run, Recipe] = {}

@@ -92,6 +92,7 @@ class Study(_Changes):
     tested: tuple[str, ...] = Field(("ibleu",), min_length=1)
     shown: tuple[str, ...] = ("bleu", "self_bleu", "ibleu", "copy_rate")
     examples: tuple[str, ...] = ()
+    steering: tuple[str, ...] = ()  # for each example, a word to add to its bag
     scoring: Scoring = Scoring()
     rows: dict[str, Row] = Field(min_length=1)
 
@@ -114,6 +115,12 @@ class Study(_Changes):
                 raise ValueError(f"{name} is no score; use a name from otherwords evaluate --json")
         if unfit := [name for name in self.tested if name.startswith(("dist_", "bag_"))]:
             raise ValueError(f"not every row has an interval for {unfit[0]}, so move it to shown")
+        return self
+
+    @model_validator(mode="after")
+    def _steering_fits(self) -> Self:
+        if self.steering and len(self.steering) != len(self.examples):
+            raise ValueError("give one steering word for each of the examples")
         return self
 
     def runs(self, row: str | None = None) -> list[Run]:

@@ -13,7 +13,7 @@ from otherwords.errors import InputError
 from otherwords.rewriting.generator import generate, plain_job
 from otherwords.rewriting.options import Pass
 from otherwords.search.beam import Beam
-from otherwords.search.engine import Engine, Plan
+from otherwords.search.engine import BagEdit, Engine, Plan
 from otherwords.search.hypothesis import Hypothesis
 from otherwords.search.job import Job
 from otherwords.text.encodings import open_lines
@@ -26,8 +26,8 @@ _LONGEST = 1024  # tokens of a source
 
 
 class _Plain:
-    def __init__(self, job: Job) -> None:
-        self._job, self.tokens, self.extra, self.bag = job, job.source, (), None
+    def __init__(self, job: Job, bag: BagEdit | None) -> None:
+        self._job, self.tokens, self.extra, self.bag = job, job.source, (), bag
         self.found: list[Sequence[Hypothesis]] = []  # for each draw
 
     def job(self, plan: Plan | None) -> Job:
@@ -48,23 +48,35 @@ def encode_source(text: str, tokenizer: Tokenizer, model: Bundle) -> Encoded:
 
 
 def beam_outputs(
-    model: Bundle, engine: Engine, sources: Sequence[Encoded], width: int, n: int, min_length: int
+    model: Bundle,
+    engine: Engine,
+    sources: Sequence[Encoded],
+    width: int,
+    n: int,
+    min_length: int,
+    bag: BagEdit | None = None,
 ) -> Outputs:
     """Plain beam search, as in the papers: no penalties, no blocking, and copies allowed."""
-    return _outputs(model, engine, sources, Pass(Beam(width)), n, min_length)
+    return _outputs(model, engine, sources, Pass(Beam(width)), n, min_length, bag)
 
 
 def latent_outputs(model: Bundle, engine: Engine, sources: Sequence[Encoded], n: int) -> Outputs:
     """Greedy search on each of `n` samples of the posterior. Equal outputs are all kept."""
-    return _outputs(model, engine, sources, Pass(Beam(1), draws=n), n, 1)
+    return _outputs(model, engine, sources, Pass(Beam(1), draws=n), n, 1, None)
 
 
 def _outputs(
-    model: Bundle, engine: Engine, sources: Sequence[Encoded], how: Pass, n: int, min_length: int
+    model: Bundle,
+    engine: Engine,
+    sources: Sequence[Encoded],
+    how: Pass,
+    n: int,
+    min_length: int,
+    bag: BagEdit | None,
 ) -> Outputs:
     tokenizer = model.tokenizer()
     jobs = [plain_job(source, tokenizer, model.manifest.max_length, 0) for source in sources]
-    tasks = [_Plain(replace(job, min_length=min(min_length, job.max_length))) for job in jobs]
+    tasks = [_Plain(replace(job, min_length=min(min_length, job.max_length)), bag) for job in jobs]
     generate(engine, tasks, [how])
     return [
         [tokenizer.decode(own.tokens, source.spans) for found in task.found for own in found[:n]]
