@@ -16,6 +16,7 @@ from otherwords.learning.objective import Likelihood
 from otherwords.text.vocabulary import word_tokenizer
 from otherwords.training import train
 from otherwords.training.checkpoint import Checkpoint
+from otherwords.training.corpus import read_corpus
 from otherwords.training.logs import read_log
 from otherwords.training.optimizer import learning_rate
 from otherwords.training.recipe import TrainingSettings
@@ -191,3 +192,17 @@ def test_learning_rates(schedule, expected):
     assert [learning_rate(settings, step) for step in (4, 60)] == pytest.approx(
         [0.5, expected], abs=1e-3
     )
+
+
+def test_rows_per_group_thins_only_the_large_groups(tmp_path):
+    chain = [(f"wording {i}", f"wording {i + 1}") for i in range(20)]
+    apart = [("a cat", "one cat"), ("a dog", "one dog")]
+    write_pairs(tmp_path / "train.tsv", chain + apart)
+    write_pairs(tmp_path / "valid.tsv", [("a hen", "one hen"), ("a fox", "one fox")])
+
+    def kept(most):
+        corpus = read_corpus(tmp_path, read_recipe("seq2seq", {"data.rows_per_group": most})[0])
+        return [(e.source, *e.references) for e in corpus.train]
+
+    assert kept(0) == chain + apart
+    assert (len({*kept(3)} & {*chain}), kept(3)[3:]) == (3, apart)

@@ -52,6 +52,13 @@ def hold_out(groups: Sequence[list[int]], size: int, seed: int) -> set[int]:
     return held
 
 
+def thin_groups(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
+    """At most `most` rows of each connected group, drawn at random and kept in their order."""
+    draw = random.Random(seed).sample
+    kept = (row for group in _linked(examples) for row in draw(group, min(most, len(group))))
+    return [examples[row] for row in sorted(kept)]
+
+
 def split_off(
     examples: Sequence[Example], size: int, seed: int, by_pair: bool = False
 ) -> tuple[list[Example], list[Example]]:

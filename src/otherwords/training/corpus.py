@@ -13,7 +13,7 @@ from otherwords.data.examples import Example, Layout, by_source
 from otherwords.data.folders import files_of, find_split
 from otherwords.data.leaks import Prints
 from otherwords.data.reading import read_examples
-from otherwords.data.splits import split_off
+from otherwords.data.splits import split_off, thin_groups
 from otherwords.data.tasks import Task, guess_task
 from otherwords.errors import InputError
 from otherwords.text.encodings import read_text
@@ -70,6 +70,8 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
             f"{train_files[0]} has too few unrelated pairs to set some aside for validation. Add "
             "pairs, or give a folder with a train and a valid file."
         )
+    if recipe.data.rows_per_group:
+        train = thin_groups(train, recipe.data.rows_per_group, seed=0)
     train = by_source(train, recipe.data.both_directions)
     extra = recipe.tokenizer.extra_text
     provenance = [{"name": path.resolve().name, "pairs": sum(len(e.references) for e in train)}]

@@ -29,6 +29,7 @@ class DataSettings(Settings):
     max_length: int = Field(64, ge=4, le=1024)  # in tokens
     truncate: bool = False  # cut longer pairs, as the papers do, instead of skipping them
     both_directions: bool = False  # also learn each pair backwards
+    rows_per_group: NonNegativeInt = 0  # of those linked by shared sentences; 0 keeps all
     valid_size: PositiveInt = 1000  # when it has to be split off; at most a tenth of the data
     placeholder_rate: float = Field(0.08, ge=0, le=1)
 
