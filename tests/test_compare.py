@@ -13,6 +13,7 @@ from otherwords.comparison.measuring import still_learning
 from otherwords.comparison.plans import make_plans
 from otherwords.comparison.study import read_study
 from otherwords.evaluation import evaluate
+from studies import publish
 
 SHIPPED = sorted((Path(__file__).parent.parent / "studies").glob("**/*-*.toml"))
 HEAD = """
@@ -201,3 +202,11 @@ def test_convergence(key, values, verdict):
 def test_shipped_studies_are_valid(path, questions):
     study = read_study(path)
     assert list(make_plans(study, questions, None)) == study.runs()
+
+
+def test_the_published_tables_are_those_of_the_committed_rows():
+    page = publish.PAGE.read_text("utf-8")
+    assert publish.filled(page) == page, "run python -m studies.publish"
+    assert publish.filled(page.replace("| copy ", "| kopy ")) == page
+    for folder in publish.measured():
+        assert f"<!-- table of {folder.name} -->" in page

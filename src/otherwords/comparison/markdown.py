@@ -35,7 +35,8 @@ def render(
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _systems(records: _Records, unleaked: bool) -> dict[str, dict[str, Any]]:
+def systems(records: _Records, unleaked: bool) -> dict[str, dict[str, Any]]:
+    """The scores of each run, and then of the baselines."""
     parts = {run.name: part_of(record, unleaked) for run, record in records.items()}
     first = next(iter(parts.values()))
     baselines = {name: first[key] for key, name in _BASELINES.items() if key in first}
@@ -62,7 +63,7 @@ def _scores(
     shown = dict.fromkeys([*study.shown, *study.tested])
     cells = [
         [name, *(score_cell(system, metric) for metric in shown)]
-        for name, system in _systems(records, unleaked).items()
+        for name, system in systems(records, unleaked).items()
     ]
     yield table([["", *shown], *cells], markdown=True)
     if cells := [_test_cells(test) for test in tests if test["unleaked"] == unleaked]:
@@ -81,16 +82,19 @@ def _test_cells(test: dict[str, Any]) -> list[str]:
     ]
 
 
+def paper_cell(system: Mapping[str, Any], metric: str, paper: Mapping[str, float]) -> str:
+    ours = f"{system[metric]:.2f}" if metric in system else "-"
+    return ours + (f" ({paper[metric]:g})" if metric in paper else "")
+
+
 def _beside_the_paper(study: Study, records: _Records) -> Iterator[str]:
     metrics = dict.fromkeys(metric for row in study.rows.values() for metric in row.paper)
     if not metrics:
         return
     papers = {run.name: study.rows[run.row].paper for run in records}
     cells = [["", *metrics]]
-    for name, system in _systems(records, unleaked=False).items():
-        paper = papers.get(name, {})
-        ours = {m: f"{system[m]:.2f}" if m in system else "-" for m in metrics}
-        cells.append([name, *(ours[m] + (f" ({paper[m]:g})" if m in paper else "") for m in ours)])
+    for name, system in systems(records, unleaked=False).items():
+        cells.append([name, *(paper_cell(system, m, papers.get(name, {})) for m in metrics)])
     yield f"## Beside {study.paper}"
     yield "By the paper's own definitions. Its figures are in brackets."
     yield table(cells, markdown=True)
