@@ -77,6 +77,9 @@ def test_search_scores_equal_rescoring(family):
 
 def test_gradients_reach_every_parameter(family):
     assembly, pairs = untrained(family)
+    with torch.no_grad():  # the GP prior starts on its posterior, where its gradient is rightly 0
+        for parameter in assembly.model.parameters():
+            parameter += 0.01 * torch.randn_like(parameter)
     objective_of(assembly)(assembly.model.train(), pairs, 5).total.backward()
     idle = [n for n, p in assembly.model.named_parameters() if p.grad is None or not p.grad.any()]
     assert not idle
