@@ -75,6 +75,15 @@ def test_search_scores_equal_rescoring(family):
             assert hypothesis.log_prob == pytest.approx(total, abs=1e-3)
 
 
+def test_every_family_learns_in_bfloat16(family):
+    assembly, pairs = untrained(family)
+    with torch.autocast("cpu", torch.bfloat16):
+        loss = objective_of(assembly)(assembly.model.train(), pairs, 5).total
+    loss.backward()
+    assert loss.isfinite()
+    assert all(p.grad.isfinite().all() for p in assembly.model.parameters())
+
+
 def test_gradients_reach_every_parameter(family):
     assembly, pairs = untrained(family)
     with torch.no_grad():  # the GP prior starts on its posterior, where its gradient is rightly 0

@@ -16,16 +16,23 @@ class Cell(nn.Module):
 
     def read(self, inputs: Tensor) -> Tensor:
         """The outputs [rows, positions, width], from a state of zeros."""
-        outputs: Tensor = self.rnn(inputs)[0]
+        outputs: Tensor = self.rnn(self._lowered(inputs))[0]
         return outputs
 
     def forward(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         if inputs.shape[1] == 1:
             state = self._step(inputs[:, 0], state)
             return state[:, None, : self._width], state
+        inputs = self._lowered(inputs)
         first = [part[None].to(inputs.dtype).contiguous() for part in state.split(self._width, 1)]  # type: ignore[no-untyped-call]
         outputs, last = self.rnn(inputs, tuple(first) if self._lstm else first[0])
         return outputs, (torch.cat(last, 2) if self._lstm else last)[0]
+
+    def _lowered(self, inputs: Tensor) -> Tensor:
+        """torch picks an LSTM's kernel before autocast acts, and so may pick one the CPU lacks."""
+        if self._lstm and inputs.is_cpu and torch.is_autocast_enabled("cpu"):
+            return inputs.to(torch.get_autocast_dtype("cpu"))
+        return inputs
 
     def _step(self, inputs: Tensor, state: Tensor) -> Tensor:
         """torch's own equations, as matrix products so that an export can make them int8."""
