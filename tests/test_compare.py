@@ -10,7 +10,8 @@ from toys import question_pairs, write_pairs
 
 from otherwords.comparison import compare
 from otherwords.comparison.measuring import still_learning
-from otherwords.comparison.plans import make_plans
+from otherwords.comparison.plans import Plan, make_plans
+from otherwords.comparison.records import read_records
 from otherwords.comparison.study import read_study
 from otherwords.evaluation import evaluate
 from studies import publish
@@ -202,6 +203,17 @@ def test_convergence(key, values, verdict):
 def test_shipped_studies_are_valid(path, questions):
     study = read_study(path)
     assert list(make_plans(study, questions, None)) == study.runs()
+
+
+@pytest.mark.parametrize("folder", publish.measured(), ids=lambda folder: folder.name)
+def test_committed_rows_were_run_with_the_settings_of_their_study(folder, questions):
+    def settings(parts):
+        return [{k: v for k, v in part.items() if not k.endswith(" data")} for part in parts]
+
+    study = read_study(publish.STUDIES / f"{folder.name}.toml")
+    plans = make_plans(study, questions, None)
+    for run, record in read_records(folder, study).items():
+        assert settings(Plan(**record["plan"])) == settings(plans[run]), f"redo {run.name}"
 
 
 def test_the_published_tables_are_those_of_the_committed_rows():
