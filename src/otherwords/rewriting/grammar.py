@@ -3,29 +3,24 @@
 import re
 from collections import Counter
 
-from otherwords.text.english import NUMBERS, weight
-
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from otherwords.text.english import NUMBERS, weight, word_set
 
 _UNIT = re.compile(r"\w+(?:['’]\w+)?|[,;:]|[^\s\w.?!\"'“”‘’()-]")
-_BE = _set("am is are was were")
-_NEEDS_MORE = _BE | _set("a an the and but or than my your its our their if very that of with")
-_SINGULAR, _PLURAL = _set("is was"), _set("are were")
-_ROUGHLY = _set("around approximately roughly")
+_BE = word_set("am is are was were")
+_NEEDS_MORE = _BE | word_set("a an the and but or than my your its our their if very that of with")
+_SINGULAR, _PLURAL = word_set("is was"), word_set("are were")
+_ROUGHLY = word_set("around approximately roughly")
 _ABOUT_A_NUMBER = re.compile(rf"\babout (\W|\d|(an?|one|the same|{'|'.join(sorted(NUMBERS))})\b)")
-_SUBJECTS = _set("i we he she they")
-_VERBAL = _set("do does did has have had can could will would shall should may might must be")
-_NEEDS_BE = _set("by that which who there")  # "is" may go where one of these goes
-_COORDINATORS = _set("and but or so yet")
-_CANNOT_OPEN = _COORDINATORS | _set("of than nor")
-_CONTRASTS = _set("but yet though although whereas however despite while whilst still")
-_CONCESSIONS = _set("although though while whereas")
-_NO_VERBS = _set("come much one")  # of "how come" and the like
-_CAUSES = _set("so because since as due thus therefore why owing reason thanks")
-_JOINING = _CONTRASTS | _CAUSES | _set("and or nor along well also plus then too both")
+_SUBJECTS = word_set("i we he she they")
+_VERBAL = word_set("do does did has have had can could will would shall should may might must be")
+_NEEDS_BE = word_set("by that which who there")  # "is" may go where one of these goes
+_COORDINATORS = word_set("and but or so yet")
+_CANNOT_OPEN = _COORDINATORS | word_set("of than nor")
+_CONTRASTS = word_set("but yet though although whereas however despite while whilst still")
+_CONCESSIONS = word_set("although though while whereas")
+_NO_VERBS = word_set("come much one")  # of "how come" and the like
+_CAUSES = word_set("so because since as due thus therefore why owing reason thanks")
+_JOINING = _CONTRASTS | _CAUSES | word_set("and or nor along well also plus then too both")
 _DISAGREEING = re.compile(
     r"\b(?:(?:is|was|does|has) (?:you|we|they)|(?:are|is|does|has) i|i (?:is|are|has|does)"
     r"|(?:we|they) (?:is|was|has|does|am)|(?:he|she) (?:are|am)|does it have|[a-z]+[ds]n(?= )"

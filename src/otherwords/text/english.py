@@ -8,29 +8,29 @@ from functools import lru_cache
 from otherwords.text.words import STOP_WORDS, words
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-NEGATIONS = _set(
+NEGATIONS = word_set(
     "no not never none nobody nothing nowhere neither nor without hardly barely scarcely rarely "
     "seldom unable"
 )
-NUMBERS = _set(
+NUMBERS = word_set(
     "zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
     "hundred thousand million billion trillion half twice dozen second third fourth fifth sixth "
     "seventh eighth ninth tenth"
 )
 # Content words that a paraphrase often adds or drops without saying anything else.
-LIGHT_WORDS = _set(
+LIGHT_WORDS = word_set(
     "able actually ahead around away back come currently down ever get gets getting give go goes "
     "going gone got hello help hey hi kind know let like little look looking lot lots made make "
     "much need now oh okay one out own possible pretty put quite really right see something sort "
     "sure take tell thing things uh um up very want way well wish wonder yeah yes yet"
 )
 PERSONS = [
-    _set(forms)
+    word_set(forms)
     for forms in (
         "i me my mine myself",
         "we us our ours ourselves",
@@ -40,13 +40,13 @@ PERSONS = [
         "they them their theirs themselves",
     )
 ]
-CONDITIONS = _set("if unless whether when whenever provided suppose case should once")
-NEGATED_VERBS = _set(
+CONDITIONS = word_set("if unless whether when whenever provided suppose case should once")
+NEGATED_VERBS = word_set(
     "cannot don doesn didn isn aren wasn weren hasn haven hadn couldn wouldn shouldn"
 )
 NEGATING_PREFIXES = "un", "in", "im", "dis", "non", "de"
 # Frequent words of other languages in the Latin alphabet, and English ones that those have too.
-FOREIGN_WORDS = _set(
+FOREIGN_WORDS = word_set(
     "aber auch auf bitte das dass dem den der ein eine einen gut habe haben heute ich ist kann "
     "mein meine mit nicht sie sind und uns von wie wir wo zu au aux avec ce cette dans des du "
     "elle est et il je la le les mon ne nous oui pas pour que qui sont suis sur une vous como con "
@@ -54,13 +54,13 @@ FOREIGN_WORDS = _set(
     "tengo un una yo che di gli ho io mio non sono com eu meu minha obrigado um uma een het ik "
     "mijn niet voor wat zijn att det inte jag och som jest nie bir bu ini saya tidak yang"
 )
-ALSO_FOREIGN = _set("a also am an as d do her i in is m me on s so t ve was we will")
+ALSO_FOREIGN = word_set("a also am an as d do her i in is m me on s so t ve was we will")
 # A word for what a question asks, and the others that can ask the same.
 ASKING = {
-    "why": _set("why reason reasons cause causes caused come purpose"),
-    "when": _set("when time date day year soon long"),
-    "where": _set("where location located place address find whereabouts"),
-    "who": _set("who whom whose person name"),
+    "why": word_set("why reason reasons cause causes caused come purpose"),
+    "when": word_set("when time date day year soon long"),
+    "where": word_set("where location located place address find whereabouts"),
+    "who": word_set("who whom whose person name"),
 }
 # Sets of words that cannot stand for each other, divided by bars.
 _OPPOSED = """
