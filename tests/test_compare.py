@@ -46,6 +46,9 @@ recipe = "bow-hard"
 
 [rows.cheating]
 reference_bag_of = "hard"
+
+[rows.changed]
+no_copies_of = "plain"
 """
 
 
@@ -100,6 +103,12 @@ def test_cheating_scores_the_hard_model_with_the_references_bag(finished):
     hard, cheating = (row(finished[2], name) for name in ("hard", "cheating"))
     assert hard["training"]["weights"] == cheating["training"]["weights"]
     assert [r["scores"]["settings"]["reference_bag"] for r in (hard, cheating)] == [False, True]
+
+
+def test_a_row_without_copies_scores_the_same_model(finished):
+    plain, changed = (row(finished[2], name) for name in ("plain", "changed"))
+    assert plain["training"]["weights"] == changed["training"]["weights"]
+    assert [r["scores"]["settings"]["no_copies"] for r in (plain, changed)] == [False, True]
 
 
 def test_a_planner_shows_its_neighbours_and_is_steered(finished):
@@ -174,6 +183,8 @@ def test_a_row_that_another_process_holds_is_left_to_it(questions, tmp_path):
         ('recipe = "seq2seq"\nset.training.seed = 3', "seeds in place of"),
         ('recipe = "seq2seq"\npaper.blue = 3', "blue"),
         ('reference_bag_of = "plain"', "needs a bow-hard row"),
+        ('reference_bag_of = "plain"\nno_copies_of = "plain"', "not both"),
+        ('no_copies_of = "plain"\nrecipe = "seq2seq"', "trains nothing, so remove recipe"),
         ('recipe = "missing.toml"', "no recipe"),
         ("recipe = ", "not valid TOML"),
     ],

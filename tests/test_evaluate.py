@@ -124,6 +124,18 @@ def test_a_model_is_scored_with_its_bag(cli, trained, questions):
     assert "needs a bow-hard model" in cli("evaluate", *options, "--reference-bag").err
 
 
+def test_no_copies_passes_over_a_copy_and_leaves_other_outputs(cli, trained, questions, tmp_path):
+    said = "what is a good way to paint a red boat"
+    data = write_pairs(tmp_path / "a.tsv", [(said, "How do I paint my red boat?")])
+    options = "evaluate", "--model", trained("bow-topk"), "--json", "--data"
+    assert cli(*options, data).json["system"]["copy_rate"] == 100
+    assert cli(*options, data, "--no-copies").json["system"]["copy_rate"] == 0
+    assert cli(*options, questions, "--no-copies").json["system"] == (
+        cli(*options, questions).json["system"]
+    )
+    assert "cannot go with rewrite" in cli(*options, data, "--no-copies", "--rewrite").err
+
+
 def test_cheating_takes_its_words_from_the_reference(cli, trained, tmp_path):
     pairs = [("How do I sell my red boat?", "What is a good way to paint a small clock?")]
     options = "--model", trained("bow-hard"), "--data", write_pairs(tmp_path / "a.tsv", pairs)

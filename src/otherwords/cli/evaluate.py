@@ -48,6 +48,9 @@ def evaluate(
     n: Annotated[int, _running("-n", text="Candidates for each row, for pairwise BLEU.")] = 1,
     beam: Annotated[int | None, _running(text="Beam width; 4 unless set.")] = None,
     min_length: Annotated[int, _running(text="The fewest tokens of an output.")] = 1,
+    no_copies: Annotated[
+        bool, _running("--no-copies", text="Take the beam's best output that is not the source.")
+    ] = False,
     reference_bag: Annotated[
         bool, _running("--reference-bag", text="Cheating BOW: give bow-hard the reference's bag.")
     ] = False,
@@ -77,6 +80,7 @@ def evaluate(
         n=n,
         beam=beam,
         min_length=min_length,
+        no_copies=no_copies,
         reference_bag=reference_bag,
         threads=threads,
     )

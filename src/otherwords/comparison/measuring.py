@@ -15,7 +15,7 @@ import torch
 from otherwords import bundle
 from otherwords.comparison.records import Record
 from otherwords.comparison.showing import examples, samples
-from otherwords.comparison.study import Study
+from otherwords.comparison.study import Row, Study
 from otherwords.data.examples import Layout
 from otherwords.data.folders import files_of
 from otherwords.data.reading import read_examples
@@ -31,16 +31,15 @@ _VECTORS = 100_000
 _STILL_LEARNING = 0.02  # the share by which validation improved in the last quarter of a run
 
 
-def measure(
-    folder: Path, study: Study, data: Path, layout: Layout | None, reference_bag: bool
-) -> Record:
+def measure(folder: Path, study: Study, row: Row, data: Path, layout: Layout | None) -> Record:
     model, scoring, threads = bundle.Bundle(folder), study.scoring, torch.get_num_threads()
     scores = evaluate(
         data,
         models=[folder],
         train=data if scoring.leaks else None,
         layout=layout,
-        reference_bag=reference_bag,
+        no_copies=bool(row.no_copies_of),
+        reference_bag=bool(row.reference_bag_of),
         threads=threads,
         _resampled=study.tested,
         **scoring.model_dump(exclude={"leaks", "latents"}),
@@ -51,7 +50,7 @@ def measure(
         if "tests" in part:
             part["tests"] = [test for test in part["tests"] if test["metric"] in study.tested]
     record = {"training": _training(model), "scores": scores, "provenance": _provenance(threads)}
-    if reference_bag:
+    if row.borrowed:
         return record | {"examples": []}
     engine = OnnxEngine.load(model, threads)
     if scoring.latents:

@@ -32,7 +32,7 @@ def base_of(study: Study, run: Run) -> Run | None:
     row = study.rows[run.row]
     if not row.base:
         return None
-    base = Run(row.base, run.seed) if row.reference_bag_of else study.runs(row.base)[0]
+    base = Run(row.base, run.seed) if row.borrowed else study.runs(row.base)[0]
     if base not in study.runs():
         raise InputError(
             f"Row {run.row} has seed {run.seed}, which {row.base} lacks. Add it there."
@@ -63,9 +63,11 @@ def make_plans(study: Study, data: Path, layout: Layout | None) -> dict[Run, Pla
             training |= values | own | row.pick | prints
         elif base:
             recipes[run] = recipes[base]
-            if recipes[run].model.bottleneck.model_dump().get("choice") != "hard":
+            hard = recipes[run].model.bottleneck.model_dump().get("choice") == "hard"
+            if row.reference_bag_of and not hard:
                 raise InputError(f"Row {run.row} needs a bow-hard row as its reference_bag_of.")
-        plans[run] = Plan(*json.loads(json.dumps([training, scoring], default=str)))
+        scored = scoring | row.model_dump(include={"no_copies_of"}, exclude_defaults=True)
+        plans[run] = Plan(*json.loads(json.dumps([training, scored], default=str)))
     return plans
 
 

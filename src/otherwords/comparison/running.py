@@ -95,8 +95,8 @@ class _Runner:
             if read_record(self._out, run):
                 return
             model, facts = self._model(run)
-            borrowed = bool(self._study.rows[run.row].reference_bag_of)
-            record = measure(model, self._study, self._data, self._layout, borrowed)
+            row = self._study.rows[run.row]
+            record = measure(model, self._study, row, self._data, self._layout)
             plan = self._plans[run]._asdict()
             write_record(self._out, run, run._asdict() | facts | record | {"plan": plan})
         write_report(self._study, self._out)
@@ -112,7 +112,7 @@ class _Runner:
         facts: dict[str, Any] = {}
         if start:
             facts["base_weights"] = bundle.Bundle(start).manifest.files[bundle.INT8_WEIGHTS]
-        if start and row.reference_bag_of:
+        if start and row.borrowed:
             return start, facts
         write_file(self._folder(run) / "plan.json", json.dumps(self._plans[run].training))
         options = dict(enumerate(choices(row.pick)))

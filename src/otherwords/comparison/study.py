@@ -43,6 +43,7 @@ class Row(_Changes):
     recipe: str | None = None
     init_from: str | None = None  # an earlier row
     reference_bag_of: str | None = None  # an earlier row, scored again as Cheating BOW
+    no_copies_of: str | None = None  # an earlier row, scored again on its best output that differs
     seeds: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)
     pick: dict[str, list[Any]] = Field(default_factory=dict)
     against: tuple[str, ...] = ()
@@ -60,9 +61,11 @@ class Row(_Changes):
 
     @model_validator(mode="after")
     def _trains_or_borrows(self) -> Self:
-        if self.reference_bag_of:
+        if self.reference_bag_of and self.no_copies_of:
+            raise ValueError("give reference_bag_of or no_copies_of, not both")
+        if self.borrowed:
             for unused in self.model_fields_set & {"recipe", "init_from", "set", "pick"}:
-                raise ValueError(f"a row with reference_bag_of trains nothing, so remove {unused}")
+                raise ValueError(f"a row that scores another trains nothing, so remove {unused}")
         elif not self.recipe:
             raise ValueError("give the row a recipe")
         if len({*self.seeds}) < len(self.seeds):
@@ -70,8 +73,13 @@ class Row(_Changes):
         return self
 
     @property
+    def borrowed(self) -> str | None:
+        """The row whose model this one scores in another way."""
+        return self.reference_bag_of or self.no_copies_of
+
+    @property
     def base(self) -> str | None:
-        return self.init_from or self.reference_bag_of
+        return self.init_from or self.borrowed
 
 
 class Run(NamedTuple):

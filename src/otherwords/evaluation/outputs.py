@@ -18,6 +18,7 @@ from otherwords.search.hypothesis import Hypothesis
 from otherwords.search.job import Job
 from otherwords.text.encodings import open_lines
 from otherwords.text.tokenizer import END, Encoded, Tokenizer
+from otherwords.text.words import wording
 
 Outputs = list[list[str]]  # each row's candidates, best first
 
@@ -58,6 +59,10 @@ def beam_outputs(
 ) -> Outputs:
     """Plain beam search, as in the papers: no penalties, no blocking, and copies allowed."""
     return _outputs(model, engine, sources, Pass(Beam(width)), n, min_length, bag)
+
+
+def copies_last(candidates: Sequence[str], source: str) -> list[str]:
+    return sorted(candidates, key=lambda text: wording(text) == wording(source))
 
 
 def latent_outputs(model: Bundle, engine: Engine, sources: Sequence[Encoded], n: int) -> Outputs:

@@ -44,7 +44,7 @@ def evaluate(
     """The report that `otherwords evaluate --json` prints.
 
     A model is a folder, a Hub id or "built-in". `decoding` takes `rewrite`, `n`, `beam`,
-    `min_length`, `reference_bag` and `threads`, as the command does.
+    `min_length`, `no_copies`, `reference_bag` and `threads`, as the command does.
     """
     how = parse(Decoding, decoding, "Options")
     if isinstance(models, str) or isinstance(hypotheses, str) or not (models or hypotheses):

@@ -11,7 +11,7 @@ from pydantic import Field, PositiveInt, model_validator
 from otherwords.bundle import Bundle
 from otherwords.data.examples import Example
 from otherwords.errors import InputError, OtherwordsError, needs_extra
-from otherwords.evaluation.outputs import Outputs, beam_outputs, encode_source
+from otherwords.evaluation.outputs import Outputs, beam_outputs, copies_last, encode_source
 from otherwords.metrics.metric import Metric
 from otherwords.rewriting import Rewriter
 from otherwords.runtime.engine import OnnxEngine
@@ -35,12 +35,13 @@ class Decoding(Settings):
     n: int = Field(1, ge=1, le=64)
     beam: int | None = Field(None, ge=1, le=128)
     min_length: PositiveInt = 1
+    no_copies: bool = False
     reference_bag: bool = False
     threads: PositiveInt | None = None
 
     @model_validator(mode="after")
     def _all_apply(self) -> Self:
-        if self.rewrite and (unused := self.changed("min_length", "reference_bag")):
+        if self.rewrite and (unused := self.changed("min_length", "no_copies", "reference_bag")):
             raise ValueError(f"{unused} is for plain beam search, so it cannot go with rewrite")
         if not self.rewrite and self.beam and self.beam < self.n:
             raise ValueError(f"a beam of {self.beam} cannot give {self.n} candidates; widen it")
@@ -69,11 +70,12 @@ def model_system(
             from otherwords.models.loading import load_model
         bags = [encode_source(example.references[0], tokenizer, model) for example in examples]
         engine = TorchEngine(load_model(model), cheat=True)
-        return System(str(name), _search(model, engine, bags, decoding), rewrites)
+        return System(str(name), _search(model, engine, bags, examples, decoding), rewrites)
     if decoding.rewrite and rewrites:
         outputs = rewrites
     else:
-        outputs = _search(model, OnnxEngine.load(model, decoding.threads), sources, decoding)
+        onnx = OnnxEngine.load(model, decoding.threads)
+        outputs = _search(model, onnx, sources, examples, decoding)
     system = System(str(name), outputs, rewrites)
     if bottleneck["kind"] == "bag":
         try:
@@ -88,7 +90,14 @@ def model_system(
 
 
 def _search(
-    model: Bundle, engine: Engine, sources: Sequence[Encoded], decoding: Decoding
+    model: Bundle,
+    engine: Engine,
+    sources: Sequence[Encoded],
+    examples: Sequence[Example],
+    decoding: Decoding,
 ) -> Outputs:
     width = decoding.beam or max(4, decoding.n)
-    return beam_outputs(model, engine, sources, width, decoding.n, decoding.min_length)
+    beams = beam_outputs(model, engine, sources, width, width, decoding.min_length)
+    if decoding.no_copies:
+        beams = [copies_last(own, e.source) for own, e in zip(beams, examples, strict=True)]
+    return [own[: decoding.n] for own in beams]
