@@ -130,8 +130,9 @@ def test_no_copies_passes_over_a_copy_and_leaves_other_outputs(cli, trained, que
     options = "evaluate", "--model", trained("bow-topk"), "--json", "--data"
     assert cli(*options, data).json["system"]["copy_rate"] == 100
     assert cli(*options, data, "--no-copies").json["system"]["copy_rate"] == 0
-    assert cli(*options, questions, "--no-copies").json["system"] == (
-        cli(*options, questions).json["system"]
+    assert (
+        cli(*options, questions, "--no-copies").json["system"]
+        == (cli(*options, questions).json["system"])
     )
     assert "cannot go with rewrite" in cli(*options, data, "--no-copies", "--rewrite").err
 

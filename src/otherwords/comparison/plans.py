@@ -63,11 +63,11 @@ def make_plans(study: Study, data: Path, layout: Layout | None) -> dict[Run, Pla
             training |= values | own | row.pick | prints
         elif base:
             recipes[run] = recipes[base]
+            training |= row.model_dump(include={"no_copies_of"}, exclude_defaults=True)
             hard = recipes[run].model.bottleneck.model_dump().get("choice") == "hard"
             if row.reference_bag_of and not hard:
                 raise InputError(f"Row {run.row} needs a bow-hard row as its reference_bag_of.")
-        scored = scoring | row.model_dump(include={"no_copies_of"}, exclude_defaults=True)
-        plans[run] = Plan(*json.loads(json.dumps([training, scored], default=str)))
+        plans[run] = Plan(*json.loads(json.dumps([training, scoring], default=str)))
     return plans
 
 
