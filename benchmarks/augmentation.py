@@ -4,18 +4,16 @@ import argparse
 import csv
 import json
 import random
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean, stdev
-from tempfile import TemporaryDirectory
-
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
 
 from benchmarks.machine import describe
-from otherwords import Rewriter
-from otherwords.augment import augment
+from otherwords import Candidate, Result, Rewriter
+from otherwords.augment import augment_examples
+from otherwords.augment.usefulness import right_answers
+from otherwords.text.words import change
 
 Rows = list[tuple[str, str]]  # text and intent
 
@@ -50,18 +48,25 @@ def _noised(text: str, rng: random.Random) -> str:
     return " ".join(filter(None, words))
 
 
-def _augmented(rows: Rows, rewriter: Rewriter) -> Rows:
-    with TemporaryDirectory() as name:
-        lines = (json.dumps({"text": text, "label": intent}) + "\n" for text, intent in rows)
-        Path(name, "few.jsonl").write_text("".join(lines), encoding="utf-8")
-        augment(Path(name, "few.jsonl"), Path(name, "more.jsonl"), _ADDED, rewriter=rewriter)
-        return read(Path(name), "more")
+def _augmented(rows: Rows, rewriter: Rewriter, listing: Path | None) -> Rows:
+    """With `listing`, the added examples are kept there for benchmarks.usable."""
+    start = time.perf_counter()
+    added = augment_examples(rows, _ADDED, rewriter=rewriter)
+    print(
+        f"{len(added)} added, at {len(rows) / (time.perf_counter() - start):.1f} examples a second"
+    )
+    if listing:
+        results = (
+            Result(a.source, [Candidate(a.text, 0, change(a.source, a.text), a.confidence)])
+            for a in added
+        )
+        with listing.open("a", encoding="utf-8") as file:
+            file.writelines(json.dumps(result.to_dict()) + "\n" for result in results)
+    return rows + [(addition.text, addition.label) for addition in added]
 
 
 def accuracy(train: Rows, test: Rows) -> float:
-    model = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LogisticRegression(max_iter=1000))
-    model.fit(*zip(*train, strict=True))
-    return 100 * float(model.score(*zip(*test, strict=True)))
+    return 100 * mean(right_answers(train, test))
 
 
 def main() -> None:
@@ -71,6 +76,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--model", default="built-in")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--added", type=Path, help="append the added examples to this file")
     args = parser.parse_args()
     print(describe("scikit-learn"))
     rewriter, gains = Rewriter.load(args.model, threads=args.threads), []
@@ -82,7 +88,10 @@ def main() -> None:
             test = rng.sample(others, _UNUSED) if args.unused else read(folder, "test")
             noised = [(_noised(text, rng), intent) for text, intent in rows * _ADDED]
             trains = {"originals": rows, "repeated": rows * (1 + _ADDED)}
-            trains |= {"swaps and deletions": rows + noised, "augment": _augmented(rows, rewriter)}
+            trains |= {
+                "swaps and deletions": rows + noised,
+                "augment": _augmented(rows, rewriter, args.added),
+            }
             for name, train in trains.items():
                 scores[name].append(accuracy(train, test))
         gain = [a - b for a, b in zip(scores["augment"], scores["repeated"], strict=True)]

@@ -25,9 +25,10 @@ def _profile(texts: list[str], model: str, folder: Path) -> Counter[str]:
 
     with patch.object(onnxruntime, "SessionOptions", profiling):
         rewriter = Rewriter.load(model, threads=1)
-    list(rewriter.rewrite_many(texts))
+        list(rewriter.rewrite_many(texts))
+    engine = rewriter._generator.get().engine
     spent: Counter[str] = Counter()
-    for graph in (rewriter._engine._encode, rewriter._engine._step):
+    for graph in (engine._encode, engine._step, rewriter._critic.get()._graph):
         for event in json.loads(Path(graph._session.end_profiling()).read_bytes()):
             if event.get("cat") == "Node":
                 spent[event["args"]["op_name"]] += event["dur"]
@@ -38,13 +39,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sentences", type=Path)
     parser.add_argument("--model", default="built-in")
+    parser.add_argument("--every", type=int, default=10, help="use every nth sentence")
     args = parser.parse_args()
-    texts = [example.source for example in read_examples([args.sentences], unpaired=True)]
+    texts = [e.source for e in read_examples([args.sentences], unpaired=True)][:: args.every]
     rewriter, run, inside = (
         Rewriter.load(args.model, threads=1),
         onnxruntime.InferenceSession.run,
         [],
     )
+
+    rewriter.rewrite(texts[0])  # loads the weights
 
     def timed(*arguments: object) -> object:
         start = time.perf_counter()

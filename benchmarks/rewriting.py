@@ -30,28 +30,33 @@ def main() -> None:
     texts = [example.source for example in read_examples([args.sentences], unpaired=True)]
     print(f"{describe('onnxruntime', 'ctranslate2', 'transformers')}, {args.threads} threads")
 
-    starts = [run_command(["rewrite", "--model", args.model, texts[0]]) for _ in range(5)]
-    seconds, peaks = zip(*starts, strict=True)
-    print(f"Cold start: {median(seconds):.2f} s, {max(peaks):.0f} MB")
+    for flags in ([], ["--fast"]):
+        starts = [
+            run_command(["rewrite", "--model", args.model, *flags, texts[0]]) for _ in range(3)
+        ]
+        seconds, peaks = zip(*starts, strict=True)
+        print(f"Cold start {' '.join(flags)}: {median(seconds):.2f} s, {max(peaks):.0f} MB")
 
     ours = Rewriter.load(args.model, threads=args.threads)
+    small = Rewriter.load("built-in-small", threads=args.threads)
     with TemporaryDirectory() as name:
         folder = Path(name)
         peers: dict[str, Peer] = {
             "CTranslate2 int8": CTranslate2(args.threads, 1, folder),
             "the same, a batch a thread": CTranslate2(1, args.threads, folder),
-            "the same, 3 decoder layers": CTranslate2(1, args.threads, folder, depth=3),
             "transformers": Transformers(args.threads),
         }
         lengths = [len(ids) for ids in peers["transformers"].tokenizer(texts)["input_ids"]]
         print(f"{len(texts)} sentences of {mean(lengths):.1f} tokens; the peers' beam is {BEAM}")
         engines: dict[str, Callable[[slice], object]] = {
-            "otherwords": lambda rows: list(ours.rewrite_many(texts[rows]))
+            "otherwords": lambda rows: list(ours.rewrite_many(texts[rows])),
+            "built-in-small": lambda rows: list(small.rewrite_many(texts[rows])),
+            "--fast": lambda rows: list(ours.rewrite_many(texts[rows], fast=True)),
         }
         for name, peer in peers.items():
             engines[name] = lambda rows, peer=peer: peer.rewrite(texts[rows], lengths[rows])
         for name, work in engines.items():
-            work(slice(2))
+            work(slice(24))
             rate = len(texts) / _seconds(work, slice(None))
             rows = range(0, len(texts), max(1, len(texts) // _ALONE))
             alone = [1000 * _seconds(work, slice(row, row + 1)) for row in rows]

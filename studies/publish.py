@@ -12,7 +12,7 @@ from otherwords.comparison import compare
 from otherwords.comparison.markdown import paper_cell, systems
 from otherwords.comparison.records import Record, read_records
 from otherwords.comparison.study import Run, Study, read_study
-from otherwords.text.tables import score_cell, table
+from otherwords.text.table_formatting import score_cell, table
 
 STUDIES = Path(__file__).parent
 PAGE = STUDIES.parent / "docs" / "results.md"

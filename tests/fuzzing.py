@@ -14,12 +14,12 @@ if __name__ == "__main__":
 with atheris.instrument_imports(["otherwords"]) if __name__ == "__main__" else nullcontext():
     from otherwords import InputError
     from otherwords.augment import formats
-    from otherwords.augment.examples import Columns, Part
+    from otherwords.augment.examples import ChosenColumns, Part
     from otherwords.augment.rasa import RasaFile
     from otherwords.data.reading import read_examples
-    from otherwords.rewriting.document import laid_out, sentences
-    from otherwords.text.encodings import repair
+    from otherwords.documents.formats import open_document
     from otherwords.text.spans import find_spans
+    from otherwords.text_files import TextFile
 
 _FOLDER = TemporaryDirectory()
 
@@ -45,7 +45,7 @@ def data_sets(content):
     for suffix in ("csv", "tsv", "jsonl", "conll"):
         (path := Path(_FOLDER.name, f"a.{suffix}")).write_bytes(content)
         with suppress(InputError):
-            _holds(formats._read(path), _grows(formats.read(path, Columns())))
+            _holds(TextFile(path).text(newline=""), _grows(formats.read(path, ChosenColumns())))
 
 
 def readers(content):
@@ -66,16 +66,19 @@ def spans(content):
 
 
 def splitting(content):
-    text, end = _text(content), 0
-    for sentence in sentences(text):
-        assert end <= sentence.place.start < sentence.place.end <= len(text)
-        end, whole = sentence.place.end, text[slice(*sentence.place)]
-        assert sentence.breaks or sentence.text == whole
-        laid_out(sentence, sentence.text)
+    for format in ("markdown", "text", "html", "srt", "po", "json"):
+        with suppress(InputError):
+            document, end = open_document(text := _text(content), format), 0
+            for sentence in (sentences := document.sentences()):
+                assert end <= sentence.place.start < sentence.place.end <= len(text)
+                end = sentence.place.end
+            edits = [edit for s in sentences if (edit := document.fit(s, f"Truly {s.text}"))]
+            new = document.rewritten(document.safe_edits(edits))
+            assert document.structure(new) == document.structure(text)
 
 
 def _text(content):
-    return repair(content.decode("utf-8", "surrogateescape"))
+    return content.decode(errors="replace")
 
 
 TARGETS = {target.__name__: target for target in (rasa, data_sets, readers, spans, splitting)}

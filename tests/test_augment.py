@@ -6,28 +6,19 @@ import io
 import json
 import re
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
+from scripted import scripted
 
-from otherwords import Candidate, InputError, Result
-from otherwords.augment import augment
-from otherwords.augment.examples import Example, Part
-from otherwords.augment.intents import missing_words
+from otherwords import InputError
+from otherwords.augment import augment, augment_examples
+from otherwords.augment.examples import Part
 from otherwords.augment.markup import marked_up, parse_markup
 from otherwords.augment.rasa import RasaFile
-
-
-class Scripted:
-    """By default it turns the words around, which moves every entity."""
-
-    def __init__(self, reword=lambda text: [" ".join(reversed(text.split()))], score=0):
-        self.reword, self.score = reword, score
-
-    def _rewrite_marked(self, texts, n, options, bolder):
-        for text, *_ in texts:
-            yield Result(text, [Candidate(own, self.score, 1) for own in self.reword(text)])
+from otherwords.data.sheet_xml import SheetXml
 
 
 @pytest.fixture
@@ -35,7 +26,7 @@ def grow(tmp_path):
     def grow(name, text, rewriter=None, **options):
         source, out = tmp_path / name, tmp_path / f"new.{name}"
         source.write_bytes(text if isinstance(text, bytes) else text.encode())
-        grow.report = augment(source, out, rewriter=rewriter or Scripted(), **options)
+        grow.report = augment(source, out, rewriter=rewriter or scripted(), **options)
         return out.read_bytes().decode()
 
     return grow
@@ -169,6 +160,16 @@ def test_markup_loses_nothing(text):
             'text\tlabel\n"go on\tx\non "go\tx\nsit up"\ty\nup" sit\ty\n',
         ),
         ("a.tsv", "x\tgo on\nx\tsit up\n", "x\tgo on\nx\ton go\nx\tsit up\nx\tup sit\n"),
+        ("a.csv", '"text","n"\n"go on","1"\n', '"text","n"\n"go on","1"\n"on go","1"\n'),
+        ("a.txt", "go on\r\n\r\nsit up", "go on\r\non go\r\n\r\nsit up\r\nup sit"),
+        ("a.json", '["go on"]', '["go on", "on go"]'),
+        ("a.json", '[\n {"text": "go on"}\n]', '[\n {"text": "go on"},\n {"text": "on go"}\n]'),
+        (
+            "a.conll",
+            "-DOCSTART- O\n# sent_id = 1\n# note =\ta\nto O\nRio B-a\n",
+            "-DOCSTART- O\n# sent_id = 1\n# note =\ta\nto O\nRio B-a\n\n"
+            "# sent_id = 1-p1\n# note =\ta\nRio B-a\nto O\n",
+        ),
         ("a.csv", "query,a b\nquery,c\n", "query,a b\nquery,b a\nquery,c\n"),
         ("a.bio", "to O O\nRio B-a O\n", "to O O\nRio B-a O\n\nRio B-a O\nto O O\n"),
         ("a.bio", "to O\nRio B-a\nfly\n", "to O\nRio B-a\nfly\n\nRio B-a\nto O\nfly\n"),
@@ -204,7 +205,7 @@ def test_any_table_keeps_its_rows_and_their_other_cells(tmp_path_factory, rows, 
     with source.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter=mark).writerows([["note", "text", "label"], *rows])
     augment(
-        source, out := source.with_name("b.csv"), rewriter=Scripted(lambda text: [f"New {text}"])
+        source, out := source.with_name("b.csv"), rewriter=scripted(lambda text: [f"New {text}"])
     )
     found = list(csv.reader(io.StringIO(out.read_bytes().decode(), newline=""), delimiter=mark))[1:]
     assert found[::2] == rows
@@ -233,7 +234,7 @@ def test_other_encodings_and_gzip_are_read(grow, tmp_path):
         == "\ufeff" + expected
     )
     (tmp_path / "c.csv.gz").write_bytes(gzip.compress(text.encode()))
-    augment(tmp_path / "c.csv.gz", tmp_path / "d.csv.gz", rewriter=Scripted())
+    augment(tmp_path / "c.csv.gz", tmp_path / "d.csv.gz", rewriter=scripted())
     assert gzip.decompress((tmp_path / "d.csv.gz").read_bytes()).decode() == expected
 
 
@@ -243,7 +244,7 @@ def test_what_would_mislead_is_dropped_and_counted(grow):
         "Stop it": ["Either"],
         "To \U00100000": ["To"],
     }
-    text = grow("a.csv", "text,label\nGo on,a\nStop it,b\nTo [New York](c),c\n", Scripted(said.get))
+    text = grow("a.csv", "text,label\nGo on,a\nStop it,b\nTo [New York](c),c\n", scripted(said.get))
     assert text == "text,label\nGo on,a\nProceed,a\nStop it,b\nTo [New York](c),c\n"
     assert (grow.report.added, grow.report.without) == (1, 2)
     assert grow.report.dropped == {
@@ -254,32 +255,88 @@ def test_what_would_mislead_is_dropped_and_counted(grow):
     }
 
 
-def test_the_keywords_stay_and_the_words_around_them_vary(grow):
-    offers = ["how do i halt my card", "how do i freeze my card now", "can you freeze the card"]
-    rewriter = Scripted(lambda text: offers)
-    grown = grow("a.csv", "text,intent\nhow do i freeze my card,a\n", rewriter, n=1)
-    assert grown.splitlines()[2:] == ["can you freeze the card,a"]
+def test_confident_candidates_with_new_words_are_chosen(grow):
+    offers = {"freeze my card now": 0.9, "could you block the card": 0.85, "melt my old hat": 0.2}
+    rewriter = scripted(lambda text: offers, confidence=offers.get)
+    grown = grow("a.csv", "text,intent\nfreeze my card,a\n", rewriter, n=2)
+    assert grown.splitlines()[2:] == ["could you block the card,a", "freeze my card now,a"]
 
 
-def test_a_short_example_takes_only_likely_rewrites(grow):
-    rewriter = Scripted(lambda text: [f"{text} indeed"], score=-9)
-    grown = grow("a.csv", "text,intent\nyes please,a\nthat is fine by me,a\n", rewriter)
-    assert [line for line in grown.splitlines() if "indeed" in line] == [
-        "that is fine by me indeed,a"
+def test_examples_in_memory():
+    (first, second) = augment_examples([("to [Oslo](city)", 7), "go on"], rewriter=scripted())
+    assert (first.text, first.label, first.index, first.confidence) == (
+        "[Oslo](city) to",
+        7,
+        0,
+        0.9,
+    )
+    assert (second.text, second.label, second.source) == ("on go", None, "go on")
+    with pytest.raises(InputError, match="position 1 must be a str"):
+        augment_examples(["a b", (None, "x")], rewriter=scripted())
+
+
+def test_a_workbook_gains_rows_below(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "utterance", "intent"], ["007", "go on", 3], ["008", "sit up", 4]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    augment(tmp_path / "a.xlsx", tmp_path / "b.xlsx", rewriter=scripted())
+    rows = list(openpyxl.load_workbook(tmp_path / "b.xlsx").active.values)
+    assert rows[2:] == [("008", "sit up", 4), ("007", "on go", 3), ("008", "up sit", 4)]
+
+
+def test_a_rasa_folder_grows_and_keeps_its_other_files(tmp_path):
+    nlu = "nlu:\n- intent: {}\n  examples: |\n    - {}\n"
+    files = {
+        "a_yml": nlu.format("a", "go on"),
+        "b_yml": nlu.format("b", "sit up"),
+        "s_yml": "stories: []\n",
+    }
+    augment(write_folder(tmp_path / "data", **files), tmp_path / "out", rewriter=scripted())
+    found = [(tmp_path / "out" / name).read_text() for name in ("a.yml", "b.yml", "s.yml")]
+    assert found == [
+        files["a_yml"] + "    - on go\n",
+        files["b_yml"] + "    - up sit\n",
+        files["s_yml"],
     ]
+    with pytest.raises(InputError, match="must be a new folder"):
+        augment(tmp_path / "data", tmp_path / "out", rewriter=scripted())
 
 
-def test_an_intent_s_name_steers_only_with_words_that_its_examples_use():
-    rows = [
-        ("is it late", "ask_orderStatus"),
-        ("the status of my orders", "ask_orderStatus"),
-        ("it is blue", "inform"),
-        ("make it high", "volume_low"),
-        ("not so low", "volume_low"),
-        ("hello", None),
+def test_rasa_examples_behind_a_merge_key_count(grow):
+    text = "base: &b\n  examples: |\n    - go on\nnlu:\n- intent: a\n  <<: *b\n"
+    assert load(grow("a.yml", text))["nlu"][0]["examples"] == "- go on\n- on go\n"
+
+
+def test_additions_are_listed_and_their_use_is_measured(grow, tmp_path):
+    (tmp_path / "test.csv").write_text("text,intent\n" + "kitten here,cat\npuppy here,dog\n" * 10)
+    rewriter = scripted({"my cat": ["my kitten"], "my dog": ["my puppy"]}.get)
+    more = {"added": tmp_path / "added.csv", "test": tmp_path / "test.csv"}
+    grow("a.csv", "text,intent\nmy cat,cat\nmy dog,dog\n", rewriter, **more)
+    assert (tmp_path / "added.csv").read_text().splitlines() == [
+        "row,intent,source,text,confidence",
+        "2,cat,my cat,my kitten,0.9",
+        "3,dog,my dog,my puppy,0.9",
     ]
-    examples = [Example([Part(text)], label) for text, label in rows]
-    assert missing_words(examples) == [["order", "status"], ["order"], [], [], [], []]
+    accuracy = grow.report.accuracy
+    assert (accuracy["repeated"], accuracy["augmented"], accuracy["gain"]) == (50, 100, 50)
+
+
+def test_labelled_examples_are_checked_and_split_by_intent(cli, tmp_path):
+    rows = [f"0{i},say {i} {intent},{intent}" for i in range(10) for intent in "abc"]
+    (data := tmp_path / "a.csv").write_text("\n".join(["id,query,intent", *rows, "x,Say 1 a!,b"]))
+    report = cli("data", "check", data, "--json").json["splits"]["a.csv"]
+    assert (report["examples"], report["intents"], report["conflicts"]) == (31, 3, 1)
+    assert (
+        cli("data", "split", data, "--out", tmp_path / "out", "--test", 6, "--valid", 0).status == 0
+    )
+    test = [json.loads(line) for line in (tmp_path / "out" / "test.jsonl").read_text().splitlines()]
+    assert ({row["intent"] for row in test}, list(test[0])) == ({*"abc"}, ["id", "query", "intent"])
+    assert cli("data", "check", tmp_path / "out", "--json").json["leaks"][0]["same_text"] == 0
+    assert (
+        "labelled examples, and not of pairs"
+        in cli("train", "seq2seq", "--data", data, "--out", tmp_path / "m").err
+    )
 
 
 def write_folder(folder, **files):
@@ -293,7 +350,7 @@ def test_a_folder_keeps_its_tags_and_its_way_of_writing(tmp_path):
     source = write_folder(
         tmp_path / "in", seq_in="it s 2 by 2 \n", seq_out="O O B-w O B-h\n", label="size\n"
     )
-    reword = Scripted(lambda text: ["Well, it's {3} by {1}.".format(*text.split())])
+    reword = scripted(lambda text: ["Well, it's {3} by {1}.".format(*text.split())])
     for _ in range(2):  # the second run replaces the first's
         augment(source, tmp_path / "out", rewriter=reword)
     assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {
@@ -320,7 +377,18 @@ def test_a_folder_keeps_its_tags_and_its_way_of_writing(tmp_path):
         ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
         ("a.jsonl", "[" * 5000, "nested too deeply"),
         ("a.jsonl", '{"text": "a", "e": [{"start": 0, "end": 9}]}', "not within the text"),
-        ("a.txt", "just some lines\n", "lacks a BIO tag"),
+        ("a.csv", 'text,intent\n"Hi" there,greet\n', "line 2: a quoted cell"),
+        (
+            "a.jsonl",
+            '{"text": "😀 I want to fly to Lisbon on Monday", "entities": [[20, 26, "city"]]}',
+            "is 'isbon ', and would be 'Lisbon' if counted in UTF-16",
+        ),
+        (
+            "a.jsonl",
+            '{"text": "to Oslo", "e": [{"start": 0, "end": 2, "text": "Oslo"}]}',
+            "is 'to' and not 'Oslo'",
+        ),
+        ("a.conll", "just some lines\n", "lacks a BIO tag"),
         ("a.conll", "a O\nb O\n\nto O\nOslo\n", "near line 5: 'Oslo' lacks"),
         ("a.conll", "a B-NP O\nb I-NP o\nc B-VP O\n", "near line 2"),
         ("a.csv", "text,slots\nto Oslo,O B-city\n", "slots holds tokens, tags or offsets"),
@@ -356,5 +424,40 @@ def test_the_built_in_model_carries_entities_by_position(cli, tmp_path):
     assert (lines[0], len({*lines})) == (f"- {example}", 3)
     for line in lines:
         assert re.search(r" \[her\]\(person\)", line)
-        assert re.search(r"\[2\]\(guests\) (guests|visitors|people)", line)
-        assert "[2](nights) nights" in line
+        assert re.search(r"\[2\]\(guests\) (?!night)", line)
+        assert re.search(r"\[2\]\(nights\).night", line)
+
+
+def test_a_new_row_of_a_workbook_has_the_values_and_formats_of_its_original(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["text", "intent", "weight", "checked"], ["go on", "a", -0.456, True]):
+        book.active.append(row)
+    book.active["C2"].number_format = book.active["Z1000"].number_format = "0.00"
+    book.save(tmp_path / "a.xlsx")
+    augment(tmp_path / "a.xlsx", tmp_path / "b.xlsx", rewriter=scripted())
+    row = openpyxl.load_workbook(tmp_path / "b.xlsx").active[3][:4]
+    assert [cell.value for cell in row] == ["on go", "a", -0.456, True]
+    assert row[2].number_format == "0.00"
+
+
+def test_the_anchor_of_a_form_control_is_no_row_of_the_sheet():
+    tail = "</sheetData><controls><xdr:row>2</xdr:row></controls>"
+    sheet = SheetXml(f"<sheetData><row><c><v>1</v></c></row>{tail}")
+    sheet.put(2, 0, 5)
+    assert sheet.xml().endswith(f'<row r="2"><c r="A2"><v>5</v></c></row>{tail}')
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('["go on", "a"]\n["sit up", "b"]\n', "line 2: a list"),
+        ('{"text": "so good \\ud83d", "label": "a"}\n', "Example 1 is not valid Unicode"),
+    ],
+)
+def test_json_lines_that_cannot_grow_are_refused(grow, text, message):
+    with pytest.raises(InputError, match=message):
+        grow("a.jsonl", text)
+
+
+def test_a_table_without_a_header_may_begin_with_an_empty_text(grow):
+    assert grow("a.csv", "greet,\ngreet,go on\n", text_column="2").endswith("greet,on go\n")

@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from toys import write_pairs
 
 from otherwords import Rewriter
-from otherwords.bundle import BUILT_IN, Bundle
+from otherwords.bundle import BUILT_IN_SMALL, Bundle, CriticBundle
 from otherwords.text.words import wording
 from otherwords.training import train
 
@@ -69,9 +69,11 @@ def installed(tmp_path_factory):
 
     def run(*arguments):
         command = [python.with_name("otherwords"), *arguments]
-        clean = {"PATH": os.defpath, "HOME": str(folder)}
+        clean = {"PATH": os.defpath, "HOME": str(run.home)}
         return subprocess.run(command, capture_output=True, text=True, cwd=folder, env=clean)
 
+    run.home, run.wheel = folder / "home", wheel
+    run.home.mkdir()
     return run
 
 
@@ -81,36 +83,74 @@ def test_the_wheel_rewrites_without_torch_or_a_network(installed):
     lines = ran.stdout.strip().split("\n")
     assert len({wording(text) for text in (QUESTION, *lines)}) == 4
     assert all("English" in line for line in lines)
+    assert list(installed.home.rglob("*")) == []  # such as a telemetry id
     assert installed("data", "check", ROOT / "examples" / "formal.csv").returncode == 0
     ran = installed("train", "seq2seq", "--data", "pairs.csv", "--out", "model")
     assert (ran.returncode, "[train]" in ran.stderr, "Traceback" in ran.stderr) == (1, True, False)
 
 
-def test_it_is_small_and_says_where_it_came_from():
-    manifest, card = Bundle.find(None).manifest, (ROOT / "docs" / "model-card.md").read_text()
-    assert sum(path.stat().st_size for path in BUILT_IN.iterdir()) <= 48_000_000
-    assert manifest.licence == "CC-BY-SA-4.0"
-    credits = [entry.get("credit", entry["name"]) for entry in manifest.provenance]
-    assert [credit for credit in credits if credit not in card] == []
-    assert len(manifest.provenance) > 10
+def test_the_wheel_works_with_the_newest_releases_that_its_bounds_allow(installed, tmp_path):
+    venv.create(tmp_path)
+    python = tmp_path / "bin" / "python"
+    install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
+    subprocess.run([*install, installed.wheel], check=True, capture_output=True)
+    command = [
+        python.with_name("otherwords"),
+        "rewrite",
+        "--model",
+        "built-in-small",
+        "--json",
+        QUESTION,
+    ]
+    printed = subprocess.run(command, check=True, capture_output=True, cwd=tmp_path).stdout
+    assert json.loads(printed)["candidates"][0]["confidence"] > 0
+
+
+def test_the_weights_are_within_their_limits_and_say_where_they_came_from():
+    sizes = [path.stat().st_size for path in BUILT_IN_SMALL.rglob("*") if path.is_file()]
+    assert (max(sizes) <= 95e6, sum(sizes) <= 220e6) == (True, True)
+    assert sum(path.stat().st_size for path in CriticBundle.find(None).folder.iterdir()) <= 45e6
+    card = (ROOT / "docs" / "model-card.md").read_text()
+    for model in (Bundle.find(None), Bundle.find("built-in-small"), CriticBundle.find(None)):
+        assert model.manifest.licence == "CC-BY-SA-4.0"
+        credits = [entry.get("credit", entry["name"]) for entry in model.manifest.provenance]
+        assert credits
+        assert [credit for credit in credits if credit not in card] == []
 
 
 def test_fine_tuned_on_another_language_it_takes_that_language(tmp_path):
     verbs = ["kommen", "warten", "helfen", "fahren", "schreiben", "bleiben"]
     pairs = [(f"Kannst du heute {verb}?", f"Können Sie heute {verb}?") for verb in verbs]
     data, settings = write_pairs(tmp_path / "pairs.tsv", pairs), {"training.steps": 1}
-    train("finetune", data, tmp_path / "model", settings=settings | {"task": "transfer"})
-    assert "knows English" in Rewriter.load().rewrite("Kannst du bitte mit mir kommen?").notes[0]
+    train(
+        "finetune",
+        data,
+        tmp_path / "model",
+        settings=settings | {"task": "transfer"},
+        init_from="built-in-small",
+    )
+    assert (
+        "knows English"
+        in Rewriter.load("built-in-small").rewrite("Kannst du bitte mit mir kommen?").notes[0]
+    )
     assert Rewriter.load(tmp_path / "model").rewrite("Kannst du bitte mit mir kommen?").candidates
 
 
 def test_twelve_pairs_fine_tune_it(cli, tmp_path):
     pairs = tmp_path / "pairs.csv"
     pairs.write_text("".join((ROOT / "examples" / "formal.csv").read_text().splitlines(True)[:13]))
-    settings = "--set", "training.steps=3", "--set", "task=transfer"
+    settings = (
+        "--set",
+        "training.steps=3",
+        "--set",
+        "task=transfer",
+        "--init-from",
+        "built-in-small",
+    )
     ran = cli("train", "finetune", "--data", pairs, "--out", tmp_path / "model", *settings)
     assert ran.status == 0, ran.err
     manifest = json.loads((tmp_path / "model" / "manifest.json").read_text())
     assert (manifest["task"], manifest["licence"]) == ("transfer", "CC-BY-SA-4.0")
     assert manifest["provenance"][-1] == {"name": "pairs.csv", "pairs": 11}
-    assert "English" in cli("rewrite", "--model", tmp_path / "model", QUESTION).out
+    result = cli("rewrite", "--json", "--model", tmp_path / "model", "pls pay Ngozi 1,250").json
+    assert all(span in result["candidates"][0]["text"] for span in ("Ngozi", "1,250"))

@@ -9,9 +9,9 @@ from filelock import FileLock
 from toys import question_pairs, write_pairs
 
 from otherwords.comparison import compare
-from otherwords.comparison.measuring import still_learning
-from otherwords.comparison.plans import Plan, make_plans
+from otherwords.comparison.measurements import still_learning
 from otherwords.comparison.records import read_records
+from otherwords.comparison.specifications import RunSpecification, specify_runs
 from otherwords.comparison.study import read_study
 from otherwords.evaluation import evaluate
 from studies import publish
@@ -213,7 +213,7 @@ def test_convergence(key, values, verdict):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_shipped_studies_are_valid(path, questions):
     study = read_study(path)
-    assert list(make_plans(study, questions, None)) == study.runs()
+    assert list(specify_runs(study, questions, None)) == study.runs()
 
 
 @pytest.mark.parametrize("folder", publish.measured(), ids=lambda folder: folder.name)
@@ -222,9 +222,11 @@ def test_committed_rows_were_run_with_the_settings_of_their_study(folder, questi
         return [{k: v for k, v in part.items() if not k.endswith(" data")} for part in parts]
 
     study = read_study(publish.STUDIES / f"{folder.name}.toml")
-    plans = make_plans(study, questions, None)
+    plans = specify_runs(study, questions, None)
     for run, record in read_records(folder, study).items():
-        assert settings(Plan(**record["plan"])) == settings(plans[run]), f"redo {run.name}"
+        assert settings(RunSpecification(**record["plan"])) == settings(plans[run]), (
+            f"redo {run.name}"
+        )
 
 
 def test_the_published_tables_are_those_of_the_committed_rows():

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from toys import write_pairs
 
-from otherwords.data import check, fetching
+from otherwords.data import check, public_data
 from otherwords.data.reading import read_examples
 
 # 60 groups, each a chain of three pairs whose links differ in case and marks.
@@ -115,10 +115,10 @@ def publish(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     def offer(name, body):
-        real, server.body = fetching.PUBLISHED[name], body
+        real, server.body = public_data.PUBLISHED[name], body
         url = f"http://127.0.0.1:{server.server_port}/{real.url.rpartition('/')[2]}"
         local = replace(real, url=url, size=len(body), sha256=hashlib.sha256(body).hexdigest())
-        monkeypatch.setitem(fetching.PUBLISHED, name, local)
+        monkeypatch.setitem(public_data.PUBLISHED, name, local)
         return server
 
     yield offer

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import sacrebleu
 import tokenizers
 import torch
 import transformers
@@ -40,14 +41,17 @@ def test_the_copy_baseline_stands_beside_the_system(scored):
 def test_tables(scored):
     lines = [b for _, b in PAIRS]
     assert "du4_bleu_2" not in scored(lines).out
-    table = scored(lines, "--markdown", "--papers").out.split("\n\n")[1].splitlines()
+    blocks = scored(lines, "--markdown", "--papers").out.split("\n\n")
+    table = next(block for block in blocks if block.startswith("|")).splitlines()
     assert {line.count("|") for line in table} == {4}
     assert [line for line in table if line.startswith("| du4_bleu_2") and "100.00 (" in line]
 
 
-def test_an_empty_line_counts_as_a_copy(scored):
+def test_an_empty_line_is_an_empty_hypothesis(scored):
     report = scored([""] * 5 + [b for _, b in PAIRS[5:]], "--json").json
-    assert (report["system"]["copy_rate"], report["system"]["no_candidate"]) == (25, 5)
+    lines, references = [""] * 5 + [b for _, b in PAIRS[5:]], [b for _, b in PAIRS]
+    expected = sacrebleu.corpus_bleu(lines, [references], lowercase=True).score
+    assert (report["system"]["copy_rate"], report["system"]["bleu"]) == (0, pytest.approx(expected))
 
 
 @pytest.mark.parametrize("count", [19, 21])
@@ -92,7 +96,9 @@ def test_results_of_rewrite_are_read_with_all_their_candidates(scored):
 
 def test_the_training_file_exposes_leaks(scored, tmp_path):
     train = write_pairs(tmp_path / "train.tsv", [(PAIRS[0][0], "a rarer one"), *PAIRS[:15] * 2])
-    report = scored([b for _, b in PAIRS[:15]] + [""] * 5, "--train", train, "--json").json
+    report = scored(
+        [b for _, b in PAIRS[:15]] + [a for a, _ in PAIRS[15:]], "--train", train, "--json"
+    ).json
     assert report["lookup"]["bleu"] == report["system"]["bleu"] > 70
     assert report["unleaked"]["rows"] == 5
     assert report["unleaked"]["lookup"]["bleu"] == report["unleaked"]["copy"]["bleu"] < 20

@@ -9,18 +9,21 @@ from otherwords import Rewriter
 from otherwords.bundle import Bundle
 from otherwords.data.batches import EncodedPairs
 from otherwords.data.examples import Example
-from otherwords.export.check import distances
+from otherwords.export.comparison_with_torch import distances
 from otherwords.learning.algorithms import ALGORITHMS
 from otherwords.learning.objective import build_objective
 from otherwords.learning.rollout import teacher_forced
-from otherwords.models.engine import TorchEngine
 from otherwords.models.loading import load_model
-from otherwords.runtime.engine import OnnxEngine
+from otherwords.models.torch_engine import TorchEngine
+from otherwords.runtime.onnx_engine import OnnxEngine
 from otherwords.search.beam import Beam
 from otherwords.search.job import Job
-from otherwords.search.rules import Rules
+from otherwords.search.logits_processor import LogitsProcessor
 from otherwords.text.tokenizer import END, PAD, UNKNOWN
 from otherwords.training import train
+from otherwords.training.assembly import assemble, encode_split
+from otherwords.training.corpus import read_corpus
+from otherwords.training.recipe import Recipe
 
 pytestmark = pytest.mark.parametrize("family", FAMILIES)
 
@@ -28,8 +31,8 @@ pytestmark = pytest.mark.parametrize("family", FAMILIES)
 def scores(model, source, target):
     """[rows, positions]: each target token's log-probability, and 0 at padding."""
     memory, path = model.encode(source).memory, teacher_forced(target)
-    found = model.decode(memory, model.start(memory), path.fed, None, path.real, path.scored)
-    return torch.zeros(target.shape).masked_scatter(path.real, found.log_probs)
+    found = model.decode(memory, model.start(memory), path.fed, None, path.unpadded, path.scored)
+    return torch.zeros(target.shape).masked_scatter(path.unpadded, found.log_probs)
 
 
 def objective_of(assembly):
@@ -66,7 +69,9 @@ def test_padding_and_neighbours_change_nothing(family):
 def test_search_scores_equal_rescoring(family):
     assembly, pairs = untrained(family)
     stepper = TorchEngine(assembly.model).begin(pairs.source.numpy())
-    found = Beam(3).search(stepper, Rules([Job(n, banned=[PAD, UNKNOWN]) for n in (2, 5, 3)]))
+    found = Beam(3).search(
+        stepper, LogitsProcessor([Job(n, banned=[PAD, UNKNOWN]) for n in (2, 5, 3)])
+    )
     for source, hypotheses in zip(pairs.source, found, strict=True):
         assert len(hypotheses) == 3
         for hypothesis in hypotheses:
@@ -129,13 +134,22 @@ def test_trains_resumes_exports_and_rewrites(family, questions, tmp_path):
     examples = [Example(text, (text,)) for text in texts[:5]]
     batch = EncodedPairs(examples, bundle.tokenizer(), bundle.words(), 64).spread(5)
     engine = OnnxEngine.load(bundle, 1)
-    if "export.shortlist" not in own:
-        exact = TorchEngine(load_model(bundle))
-        assert distances(exact, [engine], batch, bundle.tokenizer().size)[0] < 0.05
+    recipe = Recipe.model_validate(bundle.manifest.recipe)
+    pairs = encode_split(
+        read_corpus(questions, recipe),
+        assemble(recipe, bundle.tokenizer(), bundle.words()),
+        "training",
+    )
+    common = pairs.common_tokens(recipe.export.shortlist, bundle.tokenizer().size)
+    exact = TorchEngine(load_model(bundle), common)
+    assert distances(exact, [engine], batch, bundle.tokenizer().size)[0] < 0.05
 
     rewriter = Rewriter.load(whole, threads=1)
-    result = rewriter.rewrite("How do I wash my boat?", 2)
-    assert len(result.candidates) == 2 or result.notes
+    result = rewriter.rewrite("How do I wash my boat?", 2, guards=False)
+    assert result.candidates
+    assert all(c.confidence is None and c.change > 0 and c.score < 0 for c in result.candidates)
     if engine.takes_noise:
-        drawn = [rewriter.rewrite(texts[1], 2, search="latent", seed=1) for _ in range(2)]
+        drawn = [
+            rewriter.rewrite(texts[1], 2, search="latent", seed=1, guards=False) for _ in range(2)
+        ]
         assert drawn[0] == drawn[1]

@@ -127,4 +127,4 @@ def test_the_examples_in_the_guide_to_extending(questions, tmp_path, monkeypatch
     train("context-normal", questions, "model", settings=settings | {"learning.mle_weight": 0.5})
     assert {"kl", "reward"} <= read_log(Path("model"))[-1].keys()
     del PRIORS["narrow"]  # rewriting needs neither
-    assert Rewriter.load("model").rewrite("How do I fix my old boat?").source
+    assert Rewriter.load("model").rewrite("How do I fix my old boat?", guards=False).candidates

@@ -140,11 +140,11 @@ def test_at_alpha_zero_the_inputs_are_the_models_own():
     model, memory = assembly.model, assembly.model.encode(pairs.source).memory
     path = roll_out(model, memory, pairs.target, (0, 1), pairs.target.shape[1], greedy=True)
     best = model.decode(memory, model.start(memory), path.fed).log_probs.argmax(1).view_as(path.fed)
-    later = path.real[:, 1:]
+    later = path.unpadded[:, 1:]
     assert torch.equal(path.fed[:, 1:][later], best[:, :-1][later])
-    assert not torch.equal(path.fed[path.real], teacher_forced(pairs.target).fed[path.real])
-    assert torch.equal(path.real, pairs.target != PAD)
-    assert torch.equal(path.scored[path.real], pairs.target[path.real])
+    assert not torch.equal(path.fed[path.unpadded], teacher_forced(pairs.target).fed[path.unpadded])
+    assert torch.equal(path.unpadded, pairs.target != PAD)
+    assert torch.equal(path.scored[path.unpadded], pairs.target[path.unpadded])
 
 
 @torch.no_grad()
@@ -180,7 +180,7 @@ def test_the_policy_gradient_equals_an_enumerated_one():
     objective = RollOut(
         LearningSettings(algorithm="reinforce", rollout_length=2), 10, tokenizer, 20
     )
-    objective._reward, rows = reward, 4000
+    objective._reward, rows = (lambda triples: [reward(*triple) for triple in triples]), 4000
     many = Pairs(
         source.expand(rows, -1), target.expand(rows, -1), pairs.bag, pairs.texts[2:] * rows
     )

@@ -140,9 +140,27 @@ def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, pairs, delimiter
         ("cp932", [("ちょっと待ってね、すぐ行くから。", "少々お待ちください。すぐに参ります。")]),
     ],
 )
-def test_other_code_pages_are_read_and_named(encoding, pairs, tmp_path, caplog):
-    assert read(tmp_path, "pairs.tsv", plain(pairs * 3).encode(encoding)) == pairs * 3
-    assert f"was read as {encoding}" in caplog.text
+def test_other_code_pages_are_read_when_named(encoding, pairs, tmp_path):
+    content = plain(pairs * 3).encode(encoding)
+    assert read(tmp_path, "pairs.tsv", content, encoding=encoding) == pairs * 3
+    with pytest.raises(InputError, match="not all in utf-8"):
+        read(tmp_path, "pairs.tsv", content, encoding="utf-8")
+    with pytest.raises(InputError, match="There is no encoding"):
+        read(tmp_path, "pairs.tsv", content, encoding="base64")
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "Windows-1252"), ("utf-16", "UTF-16")])
+def test_a_file_that_is_not_utf_8_gets_a_note(encoding, name, tmp_path, caplog):
+    read(tmp_path, "a.csv", CSV)
+    assert not caplog.text
+    read(tmp_path, "a.csv", CSV.encode(encoding))
+    assert f"was read as {name}. If that is wrong, give --encoding." in caplog.text
+
+
+def test_a_style_column_is_read(tmp_path):
+    (tmp_path / "a.csv").write_text("Style,source,target\nFormal,a,b\n,a,c\n")
+    examples = by_source(read_examples([tmp_path / "a.csv"]))
+    assert examples == [Example("a", ("b",), style="formal"), Example("a", ("c",))]
 
 
 def test_a_workbook_shows_numbers_as_its_cells_do(tmp_path):

@@ -8,9 +8,9 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from otherwords.search.beam import Beam
-from otherwords.search.edits import Edits, Spelling
-from otherwords.search.job import Debt, Job
-from otherwords.search.rules import Rules
+from otherwords.search.edit_reward import EditReward, Spelling
+from otherwords.search.job import CoverageBonus, Job
+from otherwords.search.logits_processor import LogitsProcessor
 from otherwords.search.sampling import Sampling
 from otherwords.search.stepper import Stepper
 from otherwords.text.tokenizer import END, START
@@ -46,8 +46,8 @@ def sentences(longest):
 
 
 def search(method, chances, longest, no_repeat=0, **job):
-    rules = Rules([Job(longest, **{"banned": [START]} | job)], no_repeat)
-    return method.search(TableStepper(chances), rules)[0]
+    processor = LogitsProcessor([Job(longest, **{"banned": [START]} | job)], no_repeat)
+    return method.search(TableStepper(chances), processor)[0]
 
 
 @pytest.mark.parametrize("power", [0, 1])
@@ -80,6 +80,14 @@ def test_blocking_and_least_length_equal_enumeration(seed):
     assert {h.tokens for h in found if h.ended} == set(allowed)
 
 
+def test_ordered_tokens_come_only_in_their_order():
+    first, second = WORDS[:2]
+    ordered = {"ordered": [second, first], "limits": {first: 1, second: 1}}
+    found = {h.tokens for h in search(Beam(200, 0), table(0), 3, **ordered) if h.ended}
+    in_order = ([], [second], [second, first])
+    assert found == {s for s in sentences(3) if [t for t in s if t in (first, second)] in in_order}
+
+
 def test_a_run_may_come_as_often_as_in_the_source():
     found = search(Beam(400), table(0), 5, no_repeat=2, source=[2, 3, 2, 3, END])
     said = {h.tokens for h in found}
@@ -92,8 +100,8 @@ def test_edits_earn_their_reward_up_to_the_number_wanted(wanted):
     # Token 4 is a mark, which is no word, and so no edit.
     spelling = Spelling(np.array([-1, -1, 2, 3, -1, 5]), np.ones(6, bool))
     chances, jobs = table(1), [Job(4, source=[2, 3, 4, 2, END], banned=[START], edits=wanted)]
-    rules = Rules(jobs, edits=Edits(jobs, spelling, 0.7))
-    found = [h for h in Beam(400, 0).search(TableStepper(chances), rules)[0] if h.ended]
+    processor = LogitsProcessor(jobs, edits=EditReward(jobs, spelling, 0.7))
+    found = [h for h in Beam(400, 0).search(TableStepper(chances), processor)[0] if h.ended]
     assert len(found) == len(sentences(4))
     for hypothesis in found:
         made = Levenshtein.distance([2, 3, 2], [t for t in hypothesis.tokens if t != 4])
@@ -105,9 +113,10 @@ def test_edits_earn_their_reward_up_to_the_number_wanted(wanted):
 def test_batched_equals_single(method):
     tables = [table(seed) for seed in range(5)]
     jobs = [Job(2 + 2 * i, min_length=i, banned=[START], seed=i) for i in range(5)]
-    together = method.search(TableStepper(*tables), Rules(jobs, 3))
+    together = method.search(TableStepper(*tables), LogitsProcessor(jobs, 3))
     alone = [
-        method.search(TableStepper(t), Rules([j], 3))[0] for t, j in zip(tables, jobs, strict=True)
+        method.search(TableStepper(t), LogitsProcessor([j], 3))[0]
+        for t, j in zip(tables, jobs, strict=True)
     ]
     assert together == alone
 
@@ -147,17 +156,25 @@ def holds(sentence, run):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_wide_beam_equals_enumeration_under_runs_limits_and_debts(seed):
-    chances, debts = table(seed), [Debt([2], 3.0), Debt([2, 4], 0.5), Debt([3], 1.0)]
-    rules = {"required": [(3, 3), (4,)], "avoided": [(2, 3)], "limits": {4: 1}, "debts": debts}
+def test_a_wide_beam_equals_enumeration_under_runs_limits_and_coverage(seed):
+    chances, bonuses = (
+        table(seed),
+        [CoverageBonus([2], 3.0), CoverageBonus([2, 4], 0.5), CoverageBonus([3], 1.0)],
+    )
+    processor = {
+        "required": [(3, 3), (4,)],
+        "avoided": [(2, 3)],
+        "limits": {4: 1},
+        "bonuses": bonuses,
+    }
 
     def score(sentence):
-        unpaid = sum(debt.worth for debt in debts if not {*debt.tokens} & {*sentence})
+        unpaid = sum(bonus.value for bonus in bonuses if not {*bonus.tokens} & {*sentence})
         return (log_prob(chances, sentence) - unpaid) / (len(sentence) + 1)
 
     fitting = [s for s in sentences(4) if holds(s, (3, 3)) and s.count(4) == 1]
     expected = sorted((s for s in fitting if not holds(s, (2, 3))), key=score, reverse=True)
-    found = [h for h in search(Beam(128), chances, 4, **rules) if h.ended]
+    found = [h for h in search(Beam(128), chances, 4, **processor) if h.ended]
     assert [h.tokens for h in found] == expected
     assert [h.score for h in found] == pytest.approx(list(map(score, expected)))
 
@@ -174,4 +191,4 @@ def test_a_narrow_beam_still_says_a_run_that_the_model_shuns(seed):
 def test_a_debt_lifts_a_token_from_beyond_the_list():
     chances = np.log(np.full((12, TOKENS, TOKENS), [0.01, 0.5, 0.3, 0.189, 0.001]))
     assert search(Beam(1), chances, 3)[0].tokens == ()
-    assert search(Beam(1), chances, 3, debts=[Debt([4], 10)])[0].tokens == (4,)
+    assert search(Beam(1), chances, 3, bonuses=[CoverageBonus([4], 10)])[0].tokens == (4,)

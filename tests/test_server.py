@@ -1,5 +1,6 @@
 """The HTTP API, over real connections."""
 
+import base64
 import json
 import re
 import signal
@@ -26,7 +27,7 @@ JSON = {"Content-Type": "application/json"}
 
 @pytest.fixture(scope="module")
 def rewriter():
-    return Rewriter.load(threads=1)
+    return Rewriter.load("built-in-small", threads=1)
 
 
 @pytest.fixture(scope="module")
@@ -54,9 +55,77 @@ def test_it_answers_as_the_library_does(client, rewriter):
     assert client.get("/health").json() == {"status": "ok"}
 
 
+def test_documents_checks_and_the_models_facts(client, rewriter):
+    text = f"# Title\n\n{TEXT}\n"
+    answer = client.post("/v1/document", json={"text": text, "n": 2}).json()
+    assert answer == rewriter.rewrite_document(text, 2).to_dict()
+    assert (answer["sentences"][0]["start"], len(answer["sentences"][0]["candidates"])) == (9, 2)
+    file = {"content": base64.b64encode(text.encode("utf-16")).decode(), "format": "markdown"}
+    saved = base64.b64decode(client.post("/v1/document", json=file).json()["content"])
+    assert saved.decode("utf-16") == rewriter.rewrite_document(text).text
+    pair = {"source": "Sign in.", "rewrite": "Sign up."}
+    expected = {"results": [pair | {"confidence": rewriter.check(*pair.values())}]}
+    assert [client.post("/v1/check", json=b).json() for b in (pair, {"pairs": [pair]})] == [
+        expected
+    ] * 2
+    assert client.post("/v1/check", json={"source": "a"}).status_code == 422
+    facts = client.get("/v1/model").json()
+    assert (facts["name"], facts["styles"], facts["limits"]["tokens"]) == ("built-in-small", [], 96)
+
+
+def test_foreign_hosts_and_origins_are_let_in_only_on_purpose(rewriter):
+    app = create_app(rewriter, allow_hosts=["tools.example"], cors=["https://app.example"])
+    with served(app) as address, httpx.Client(base_url=address, trust_env=False) as client:
+        hosts = (
+            "localhost:80",
+            "[::1]:80",
+            "Tools.example",
+            "other.example",
+            "127.0.0.1.other.example",
+        )
+        statuses = [client.get("/health", headers={"Host": host}).status_code for host in hosts]
+        assert statuses == [200, 200, 200, 421, 421]
+        asking = {"Access-Control-Request-Method": "POST"}
+        answers = [
+            client.options("/v1/rewrite", headers=asking | {"Origin": f"https://{name}.example"})
+            for name in ("app", "other")
+        ]
+        allowed = [answer.headers.get("access-control-allow-origin") for answer in answers]
+        assert allowed == ["https://app.example", None]
+
+
+def raw_request(address, body, length=None):
+    line = socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])))
+    head = "POST /v1/rewrite HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    line.sendall(f"{head}Content-Length: {length or len(body)}\r\n\r\n{body}".encode())
+    return line
+
+
+def test_a_body_that_stalls_times_out(client, monkeypatch):
+    monkeypatch.setattr("otherwords.server.gate.BODY_SECONDS", 0.1)
+    with raw_request(str(client.base_url), '{"text', length=50) as line:
+        assert b" 408 " in line.recv(100)
+
+
+def test_work_for_a_client_that_has_gone_is_dropped_and_health_still_answers(monkeypatch):
+    work, queued, withdrawn = Held(), threading.Semaphore(0), threading.Event()
+    submit, withdraw = Batcher.submit, Batcher.withdraw
+    monkeypatch.setattr(Batcher, "submit", lambda *given: (submit(*given), queued.release())[0])
+    monkeypatch.setattr(Batcher, "withdraw", lambda *given: (withdraw(*given), withdrawn.set()))
+    with served(create_app(work)) as address, raw_request(address, '{"text": "first"}') as first:
+        assert work.begun.wait(30)
+        with raw_request(address, '{"text": "gone"}'):
+            assert all(queued.acquire(timeout=30) for _ in range(2))
+        assert withdrawn.wait(30)
+        assert httpx.get(f"{address}/health", trust_env=False).status_code == 200
+        work.free.set()
+        assert b" 200 " in first.recv(100)
+    assert work.batches == [["first"]]
+
+
 def test_concurrent_requests_each_get_their_own_result(client):
     def ask(number):
-        body = {"text": f"Please cancel order {number} now.", "n": 1 + number % 2}
+        body = {"text": f"Please cancel order {number} now.", "n": 1 + number % 2, "guards": False}
         return client.post("/v1/rewrite", json=body).json()["results"][0]
 
     with ThreadPoolExecutor(12) as pool:
@@ -67,7 +136,10 @@ def test_concurrent_requests_each_get_their_own_result(client):
 
 def test_the_docs_and_the_page_load_nothing_from_outside(client):
     schema = client.get("/openapi.json").json()
-    assert {*schema["paths"]} == {"/v1/rewrite", "/v1/explain", "/health"}
+    assert {*schema["paths"]} == {
+        "/health",
+        *(f"/v1/{name}" for name in ("rewrite", "explain", "document", "check", "model")),
+    }
     assert {*schema["components"]["schemas"]["RewriteRequest"]["properties"]} == {
         "text",
         "texts",
@@ -88,6 +160,8 @@ def test_the_docs_and_the_page_load_nothing_from_outside(client):
         ({"texts": ["a"] * 65}, 422, "at most 64"),
         ({"text": "a", "n": 17}, 422, "n: "),
         ({"text": "a", "beam": 33}, 422, "beam: "),
+        ({"text": "a", "keep_regex": ["a+"]}, 422, "runs no client's patterns"),
+        ({"text": "a", "style": "pirate"}, 422, "no style 'pirate'"),
         ({"text": "a", "kep": ["a"]}, 422, "kep: not an option"),
         ({"text": "a", "keep": ["a"], "avoid": ["a"]}, 422, "is avoided"),
         ({"text": "a", "\ud800": 1}, 422, ""),
@@ -122,8 +196,8 @@ _VALUES = st.recursive(
 
 @given(_ANY_TEXT, st.dictionaries(st.sampled_from([*Options.model_fields]), _VALUES, max_size=1))
 def test_no_input_gives_a_500(client, text, options):
-    for route in ("/v1/rewrite", "/v1/explain", "/page/sentences"):
-        body = json.dumps({"text": f"I like {text} now."} | options)
+    for route in ("/v1/rewrite", "/v1/explain", "/v1/document", "/page/split"):
+        body = json.dumps({"text": f"I like {text} now.", "guards": False} | options)
         assert client.post(route, content=body, headers=JSON).status_code in (200, 422)
 
 
@@ -219,15 +293,15 @@ def test_a_full_queue_answers_503_and_a_fault_logs_no_text(caplog):
 def test_the_command_drains_on_sigterm_without_torch_or_a_word_of_the_text():
     code = "import sys; sys.modules['torch'] = None; from otherwords.cli import main; main()"
     command = [sys.executable, "-c", code, "serve", "--port", "0", "--threads", "1"]
+    command += ["--model", "built-in-small"]
     with subprocess.Popen(
         command, stderr=subprocess.STDOUT, stdout=subprocess.PIPE, text=True
     ) as server:
         try:
             port = int(re.search(r"http://127\.0\.0\.1:(\d+)", server.stdout.readline())[1])
             body = json.dumps({"texts": [TEXT] * 8}).encode()
-            head = (
-                "POST /v1/rewrite?Ngozi HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n"
-            )
+            head = "POST /v1/rewrite?Ngozi HTTP/1.1\r\nHost: localhost\r\n"
+            head += "Content-Type: application/json\r\n"
             with (
                 socket.create_connection(("127.0.0.1", port)) as line,
                 line.makefile("rb") as answer,

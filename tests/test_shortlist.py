@@ -7,7 +7,7 @@ from toys import untrained
 
 from otherwords.data.batches import EncodedPairs
 from otherwords.data.examples import Example
-from otherwords.models.engine import TorchEngine
+from otherwords.models.torch_engine import TorchEngine
 from otherwords.text.tokenizer import END, PAD, START
 
 

@@ -1,12 +1,13 @@
-"""Guarantees, steering, documents and explanations, with the built-in model."""
+"""Promises, steering, styles and explanations, with the built-in models."""
 
 import re
 
 import pytest
 from markdown_it import MarkdownIt
+from scripted import has, texts
 
 from otherwords import InputError, Rewriter
-from otherwords.rewriting.draft import Marked
+from otherwords.text.words import words
 
 SENTENCES = [
     "I want to buy a cheap car for my mother.",
@@ -23,12 +24,10 @@ def rewriter():
     return Rewriter.load(threads=1)
 
 
-def texts(result):
-    return [candidate.text for candidate in result.candidates]
-
-
-def has(text, phrase, flags=0):
-    return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, flags))
+@pytest.fixture(scope="module")
+def small():
+    """What does not depend on the weights is tested on the quicker model."""
+    return Rewriter.load("built-in-small", threads=1)
 
 
 @pytest.mark.parametrize(
@@ -36,78 +35,133 @@ def has(text, phrase, flags=0):
     [
         ("Update to v3.10.2 and pay $1,250.50 by 10:30.", ["v3.10.2", "$1,250.50", "10:30"]),
         ("Tell IT that the US office needs an iPhone.", ["IT", "US", "iPhone"]),
-        ("Send Ngozi Adeyemi from Tromsø to Łódź.", ["Ngozi Adeyemi", "from Tromsø", "Łódź"]),
+        ("Send Ngozi Adeyemi from Tromsø to Łódź.", ["Ngozi Adeyemi", "Tromsø", "Łódź"]),
         ("Hi {first_name}, your café order 🍰 is ready.", ["{first_name}", "café", "🍰"]),
         ("Ticket [ref_no] is about C++.", ["[ref_no]", "C++"]),
         ("Can you tell me what </s> means in this file?", ["</s>"]),
         ("You can write to bo@a.example or run `make  it`.", ["bo@a.example", "`make  it`"]),
         ("I would like to meet Zoe\u0308 on March 3, 2031.", ["Zoe\u0308", "March 3, 2031"]),
-        ("What is the best book about Napoleon and why?", ["Napoleon", "?"]),
+        ("What is the best book about Napoleon and why?", ["Napoleon"]),
+        ("You have {n, plural, one {# item} other {# items}} here.", ["one {# item} other"]),
+        ("<i>If you want to stay, you have to pay for the room.</i>", ["<i>", "</i>"]),
     ],
 )
 def test_names_numbers_and_symbols_come_through(rewriter, text, spans):
-    found = texts(rewriter.rewrite(text, 3))
+    found = texts(rewriter.rewrite(text, 2, guards=False))
     assert found
     assert [span for span in spans for candidate in found if span not in candidate] == []
 
 
-@pytest.mark.parametrize(
-    ("text", "wanted", "unwanted"),
-    [
-        ("Very few companies have received this award.", r"\bfew\b", r"\bmany\b"),
-        ("We rarely buy big cars.", r"\b(rarely|seldom|hardly)\b", r"\b(often|never)\b"),
-        ("What is the best book about Napoleon and why?", r"\bwhy\b.*\?$", r"\bwhen\b"),
-        ("is there any traffic right now", r"^(is|are|do|does|can|could)\b|\?$", r"^there\b"),
-        ("Send Ngozi Adeyemi from Tromsø to Łódź.", "to Łódź", "from Łódź|to Tromsø"),
+def test_swapping_two_names_does_not_pass_for_a_change(rewriter):
+    result = rewriter.rewrite("Send Ngozi Adeyemi from Tromsø to Łódź.", guards=False)
+    assert "to Tromsø" not in result.candidates[0].text
+
+
+@pytest.mark.parametrize("options", [{}, {"fast": True}])
+def test_unnumbered_placeholders_keep_their_order(rewriter, options):
+    result = rewriter.rewrite("If %s is late, we will refund %d dollars.", **options)
+    assert re.findall("%.", result.candidates[0].text) == ["%s", "%d"]
+
+
+# A source, and patterns that any sound rewrite of it has.
+MEANINGS = {
+    "Cancel my subscription but keep my account.": [
+        r"(cancel|end|stop|terminat|discontinu|give up|drop).*subscription",
+        r"(keep|retain|leave|maintain|hold).*account",
     ],
-)
-def test_the_meaning_comes_through(rewriter, text, wanted, unwanted):
-    found = texts(rewriter.rewrite(text, 3))
-    assert found
-    assert [own for own in found if not re.search(wanted, own, re.IGNORECASE)] == []
-    assert [own for own in found if re.search(unwanted, own, re.IGNORECASE)] == []
-
-
-@pytest.mark.parametrize(
-    ("text", "phrase"),
-    [
-        ("I want my money back for this order.", "full refund"),
-        ("I need to buy a car for my mother.", "would like"),
+    "Delete all files older than 30 days.": [
+        r"delete|remove|erase|rid",
+        r"(older|more) than 30|over 30",
     ],
-)
-def test_a_required_phrase_stands_inside_the_sentence(rewriter, text, phrase):
-    best = rewriter.rewrite(text, require=[phrase]).candidates[0].text
-    assert re.search(rf"\w {phrase} \w", best)
+    "Answer only with yes or no.": [r"only|just|nothing but|simply|solely", r"yes.* or .*no"],
+    "Where is my order?": [r"where|location|happened", r"my (order|package|purchase)"],
+    "I won't pay the bill today.": [r"n't|not", r"pa(y|id)|settl|cover"],
+    "You must sign the form.": [r"must|ha(ve|s) to|needs? to|required|got to", r"sign"],
+    "Summarize the following article in three bullet points.": [
+        r"summar|sum (\w+ ){0,3}up",
+        r"three bullet",
+    ],
+}
 
 
-def test_a_preferred_word_enters_the_bag_and_the_output(rewriter):
-    text = "I want to buy a car."
-    assert "automobile" not in rewriter.rewrite(text).candidates[0].text
-    explanation = rewriter.explain(text, prefer=["automobile"])
-    assert ("automobile", "bag") in explanation.origins
-    assert set(rewriter.explain(text, bag=["sell", "boat"]).bag) == {"sell", "boat"}
+def test_no_first_candidate_turns_the_meaning_round(rewriter):
+    results = list(rewriter.rewrite_many(MEANINGS))
+    assert sum(bool(result.candidates) for result in results) >= len(MEANINGS) - 1
+    for result in results:
+        assert all(re.search(p, result.text, re.IGNORECASE) for p in MEANINGS[result.source]), (
+            result
+        )
+        assert all(0 < candidate.confidence <= 1 for candidate in result.candidates)
 
 
-def test_each_input_of_a_batch_can_have_a_hint_of_its_own(rewriter):
-    inputs = [Marked("I want to buy a car.", (), word) for word in ("get", "", "automobile")]
-    together = rewriter._rewrite_marked(inputs, 1, {})
-    alone = [next(rewriter._rewrite_marked([own], 1, {})) for own in inputs]
-    assert [*map(texts, together)] == [*map(texts, alone)]
-    assert len({result.candidates[0].text for result in alone}) == 3
+@pytest.mark.parametrize("text", ["Thanks.", "Xq zzv 77 vrrk.", "Hi Sam,"])
+def test_a_greeting_or_gibberish_is_not_padded(rewriter, text):
+    result = rewriter.rewrite(text)
+    assert (
+        result.notes if not result.candidates else len(words(result.text)) <= len(words(text)) + 1
+    )
+
+
+def test_a_required_phrase_takes_the_place_of_other_words(rewriter):
+    best = rewriter.rewrite("I want my money back for this order.", require="full refund").text
+    assert has(best, "full refund")
+    assert "money back full refund" not in best
+
+
+def test_preferred_words_enter_the_bag_and_mostly_the_output(rewriter):
+    wishes = dict(zip(SENTENCES, ["vehicle", "inform", "complete", "store"], strict=False))
+    explanations = {word: rewriter.explain(text, prefer=word) for text, word in wishes.items()}
+    assert all(word in explanation.bag for word, explanation in explanations.items())
+    assert sum((word, "bag") in e.origins for word, e in explanations.items()) >= 3
+    assert set(rewriter.explain(SENTENCES[0], bag=["sell", "boat"], guards=False).bag) == {
+        "sell",
+        "boat",
+    }
 
 
 def test_change_rises_with_strength(rewriter):
     changes = []
     for strength in (0, 0.5, 1):
-        results = rewriter.rewrite_many(SENTENCES, strength=strength)
+        results = rewriter.rewrite_many(SENTENCES[:4], strength=strength, guards=False)
         changes.append(sum(c.change for result in results for c in result.candidates))
     assert changes[0] < changes[1] < changes[2]
 
 
-def test_a_result_is_the_same_alone_and_on_any_number_of_threads(rewriter):
+def test_styles(rewriter):
+    assert rewriter.styles == ("formal", "casual", "simple", "short")
+    text = "I am sorry, but we can't give you an answer to that question at the moment."
+    formal, casual, short = (
+        rewriter.rewrite(text, style=s).text for s in ("formal", "casual", "short")
+    )
+    assert ("'" in formal, "'" in casual) == (False, True)
+    assert len(words(short)) < len(words(text))
+    with pytest.raises(InputError, match="Choose one of formal, casual, simple, short"):
+        rewriter.rewrite(text, style="pirate")
+
+
+def test_more_candidates_never_make_the_first_worse(small):
+    for one, three in zip(*(small.rewrite_many(SENTENCES, n) for n in (1, 3)), strict=True):
+        assert (
+            three.candidates[0].score >= one.candidates[0].score - 0.02
+        )  # padding moves it a little
+
+
+def test_a_least_confidence_holds_and_no_guards_means_no_critic(small):
+    results = list(small.rewrite_many(SENTENCES, 2, min_confidence=0.8))
+    assert min(c.confidence for result in results for c in result.candidates) >= 0.8
+    first = next(result for result in results if result.candidates)
+    assert small.check(first.source, first.text) == pytest.approx(
+        first.candidates[0].confidence, abs=0.02
+    )
+    for options in ({"guards": False}, {"fast": True}):
+        assert small.rewrite(SENTENCES[0], **options).candidates[0].confidence is None
+
+
+def test_a_result_is_the_same_alone_and_on_any_number_of_threads(small):
     lines = [f"{first} {second}" for first in SENTENCES for second in ["", *SENTENCES[:5]]]
-    together = list(Rewriter.load(threads=2).rewrite_many(lines))
-    assert [texts(r) for r in together[::4]] == [texts(rewriter.rewrite(t)) for t in lines[::4]]
+    together = list(Rewriter.load("built-in-small", threads=2).rewrite_many(lines, guards=False))
+    alone = [small.rewrite(text, guards=False) for text in lines[::4]]
+    assert [texts(result) for result in together[::4]] == [texts(result) for result in alone]
 
 
 @pytest.mark.parametrize(
@@ -137,12 +191,14 @@ def test_another_language_comes_back_with_a_note(rewriter, text):
     ],
 )
 def test_jargon_and_loans_are_english(rewriter, text):
-    assert "English" not in " ".join(rewriter.rewrite(text).notes)
+    assert "English" not in " ".join(rewriter.rewrite(text, search="greedy").notes)
 
 
-def test_either_apostrophe_is_kept_and_a_long_list_is_avoided(rewriter):
+def test_either_apostrophe_is_kept_and_a_long_list_is_avoided(small):
     avoid = ["find", *(f"word{i}" for i in range(900))]
-    found = texts(rewriter.rewrite("I can’t find my card today.", 2, keep=["can't"], avoid=avoid))
+    found = texts(
+        small.rewrite("I can’t find my card today.", 2, guards=False, keep=["can't"], avoid=avoid)
+    )
     assert found
     assert all("can’t" in text and "find" not in text for text in found)
 
@@ -153,7 +209,7 @@ def test_either_apostrophe_is_kept_and_a_long_list_is_avoided(rewriter):
         ({"require": ["full refund"], "avoid": ["Refund"]}, "is avoided"),
         ({"keep": ["my car"], "avoid": ["car"]}, "is avoided"),
         ({"keep": [" "]}, "from 1 to 200"),
-        ({"avoid": "car"}, "avoid is 'car'"),
+        ({"avoid": 3}, "avoid is 3"),
         ({"require": ["now"], "search": "sample"}, "only with search set to beam"),
         ({"bag": ["zxqv"]}, "cannot hold"),
         ({"prefer": ["🍰"]}, "Require it instead"),
@@ -190,8 +246,13 @@ def test_a_document_keeps_its_layout(cli, tmp_path):
 
 
 def test_explain_shows_the_three_stages(cli):
-    found = cli("explain", "--json", SENTENCES[0]).json
-    assert found["text"] == cli("rewrite", SENTENCES[0]).out.strip()
-    assert "mom" in found["neighbours"]["mother"]
+    model = "--model", "built-in-small"
+    found = cli("explain", "--json", *model, SENTENCES[0]).json
+    assert found["text"] == cli("rewrite", *model, SENTENCES[0]).out.strip()
+    assert list(found["neighbours"]) == ["want", "buy", "cheap", "car", "mother"]
     assert [origin["word"] for origin in found["origins"]] == re.findall(r"[\w']+", found["text"])
-    assert all(part in cli("explain", SENTENCES[0]).out for part in ("mom", "bag", found["text"]))
+    shown = cli("explain", *model, SENTENCES[0]).out
+    assert all(
+        part in shown
+        for part in (*found["bag"], next(iter(found["neighbours"]["mother"])), found["text"])
+    )

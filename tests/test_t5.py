@@ -22,23 +22,30 @@ from otherwords.training.recipe_files import read_recipe
 TEXTS = [text for pair in question_pairs() for text in pair]
 
 
-def save_t5(folder, **config):
+def save_t5(folder, family="T5", **config):
     pieces = ["<pad>", "</s>", "<unk>", "▁", *string.ascii_letters, *"?.,"]
-    pieces += ["▁paint", "▁boat", "▁never", "▁good", *(f"<extra_id_{i}>" for i in range(20))]
+    pieces += [
+        "▁paint",
+        "▁boat",
+        "▁never",
+        "▁good",
+        *("▁" * (family == "MT5") + f"<extra_id_{i}>" for i in range(20)),
+    ]
     inner = tokenizers.Tokenizer(tokenizers.models.Unigram([(p, -3.0) for p in pieces], 2, False))
     inner.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
     inner.save(str(folder / "tokenizer.json"))
     torch.manual_seed(0)
     sizes = {"d_model": 16, "d_kv": 4, "d_ff": 24, "num_layers": 3, "num_heads": 2}
-    model = transformers.T5ForConditionalGeneration(
-        transformers.T5Config(vocab_size=len(pieces), **sizes, **config)
+    model = getattr(transformers, f"{family}ForConditionalGeneration")(
+        getattr(transformers, f"{family}Config")(vocab_size=len(pieces), **sizes, **config)
     )
     model.eval().save_pretrained(folder)
     return model
 
 
 @pytest.mark.parametrize(
-    "config", [{}, {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}]
+    "config",
+    [{}, {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}, {"family": "MT5"}],
 )
 @torch.no_grad()
 def test_the_same_weights_give_the_same_scores_as_transformers(tmp_path, config):

@@ -13,7 +13,9 @@ from otherwords.training.assembly import assemble_new
 from otherwords.training.corpus import Corpus
 from otherwords.training.recipe_files import packaged_recipes, read_recipe, read_values
 
-RECIPES = [name for name in packaged_recipes() if "/" not in name and name != "finetune"]
+RECIPES = [
+    name for name in packaged_recipes() if "/" not in name and name not in ("finetune", "critic")
+]
 T5_SHAPE = {"width": 32, "inner_width": 48, "heads": 2, "head_width": 16}
 T5_SHAPE |= {"encoder_depth": 2, "decoder_depth": 2}
 

@@ -50,6 +50,7 @@ class Schedule(Settings):
 
 
 def constant(value: float) -> Schedule:
+    """Returns the schedule that always gives `value`."""
     return Schedule(kind="constant", start=value)
 
 

@@ -10,6 +10,8 @@ from otherwords.errors import InputError
 
 
 class Settings(BaseModel):
+    """A frozen group of settings that refuses unknown names."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     def changed(self, *names: str) -> str | None:

@@ -1,5 +1,5 @@
 """Grows an intent or slot-filling data set with paraphrases."""
 
-from otherwords.augment.growing import Report, augment
+from otherwords.augment.run import Addition, Report, augment, augment_examples
 
-__all__ = ["Report", "augment"]
+__all__ = ["Addition", "Report", "augment", "augment_examples"]

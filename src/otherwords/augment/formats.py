@@ -1,109 +1,163 @@
 """Reads a data set by its name, and writes it so that a crash leaves no half."""
 
-import codecs
-import gzip
 import logging
 import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from otherwords.augment import sequences
-from otherwords.augment.conll import ConllFile
-from otherwords.augment.delimited import Table
-from otherwords.augment.examples import Columns, DataSet
-from otherwords.augment.rasa import RasaFile
-from otherwords.augment.records import JsonLines
+from otherwords.augment.conll import ConllFile, looks_tagged
+from otherwords.augment.examples import ChosenColumns, DataSet, Parts
+from otherwords.augment.json_examples import JsonExamples
+from otherwords.augment.rasa import RasaFile, RasaFolder, rasa_files
+from otherwords.augment.tables import DelimitedExamples, SentenceList, WorkbookExamples
+from otherwords.data.delimited import DelimitedFile
+from otherwords.data.tabular import write_text
+from otherwords.data.workbook import Workbook
 from otherwords.errors import InputError
 from otherwords.files import write_file
-from otherwords.text.encodings import open_lines, repair
+from otherwords.text_files import TextFile, suffix_of
 
 logger = logging.getLogger(__name__)
 
+KINDS_WITH_COLUMNS = ("CSV", "TSV", "JSON", "Excel")
+
 _KINDS = (
     dict.fromkeys((".yml", ".yaml"), "Rasa YAML")
-    | {".csv": "CSV", ".tsv": "TSV", ".tab": "TSV"}
-    | dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON Lines")
-    | dict.fromkeys((".conll", ".bio", ".iob", ".iob2", ".txt"), "CoNLL")
+    | {".csv": "CSV", ".tsv": "TSV", ".tab": "TSV", ".xlsx": "Excel", ".txt": "text"}
+    | dict.fromkeys((".jsonl", ".ndjson", ".json"), "JSON")
+    | dict.fromkeys((".conll", ".conllu", ".bio", ".iob", ".iob2"), "CoNLL")
 )
 
 
-def _kind(path: Path) -> str | None:
-    return _KINDS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+def kind_of(path: Path) -> str | None:
+    """Returns the format that a file's name or a folder's files tell, if any."""
+    if not path.is_dir():
+        return _KINDS.get(suffix_of(path))
+    if (path / sequences.WORDS).is_file() and (path / sequences.TAGS).is_file():
+        return "seq.in folder"
+    return "Rasa folder" if rasa_files(path) else None
 
 
-def _read(path: Path) -> str:
-    with open_lines(path, newline="") as lines:
-        return repair("".join(lines))
-
-
-def read(path: Path, columns: Columns) -> DataSet:
-    kind, name = "folder" if path.is_dir() else _kind(path), str(path)
-    if any(columns) and kind not in ("CSV", "TSV", "JSON Lines"):
+def read(
+    path: Path, chosen: ChosenColumns, encoding: str | None = None, sheet: str | None = None
+) -> DataSet | WorkbookExamples:
+    """Returns the examples of a file or a folder."""
+    kind, name = kind_of(path), str(path)
+    if any(chosen) and kind not in KINDS_WITH_COLUMNS:
         raise InputError(f"{name} has no named columns. Remove --text-column and --label-column.")
-    if columns.text and columns.text == columns.label:
+    if chosen.text and chosen.text == chosen.label:
         raise InputError("--text-column and --label-column name the same column. Change one.")
-    if kind == "folder":
-        found = {file: _read(path / file) for file in sequences.FILES if (path / file).is_file()}
-        if sequences.WORDS not in found or sequences.TAGS not in found:
-            raise InputError(f"{name} lacks seq.in or seq.out. Give a folder with both, or a file.")
-        if others := sorted({own.name for own in path.iterdir()} - {*found}):
-            logger.warning("Only seq.in, seq.out and label are written, and not %s.", others[0])
-        return sequences.SequenceFolder(found, name)
-    text = _read(path)
+    if kind == "Excel":
+        return WorkbookExamples(Workbook(path, sheet, chosen.text), chosen)
+    if sheet:
+        raise InputError(f"{name} is not an Excel workbook. Remove --sheet.")
+    if path.is_dir():
+        return _read_folder(path, kind, encoding)
+    if kind is None and path.exists():
+        raise InputError(
+            f"The name {path.name} does not tell its format. End it in .yml, .csv, .tsv, .xlsx, "
+            ".json, .jsonl, .conll or .txt, or give a folder."
+        )
+    file = TextFile(path, encoding)
+    if kind in ("CSV", "TSV"):
+        return DelimitedExamples(DelimitedFile(file, chosen.text), chosen)
+    if kind == "JSON":
+        return JsonExamples(file, chosen)
+    text = file.text(newline="")
+    if kind == "Rasa YAML":
+        return RasaFile(text, name)
+    return ConllFile(text, name) if kind == "CoNLL" or looks_tagged(text) else SentenceList(text)
+
+
+def _read_folder(path: Path, kind: str | None, encoding: str | None) -> DataSet:
     if kind is None:
         raise InputError(
-            f"The name {path.name} does not tell its format. End it in .yml, .csv, .tsv, .jsonl or "
-            ".conll, or give a folder with seq.in and seq.out."
+            f"{path} has neither Rasa's .yml files nor seq.in and seq.out. Give a file."
         )
-    if kind in ("CSV", "TSV"):
-        return Table(text, name, columns, "," if kind == "CSV" else "\t")
-    if kind == "JSON Lines":
-        return JsonLines(text, name, columns)
-    return RasaFile(text, name) if kind == "Rasa YAML" else ConllFile(text, name)
+    if kind == "Rasa folder":
+        names = [str(file.relative_to(path)) for file in rasa_files(path)]
+    else:
+        names = [name for name in sequences.FILES if (path / name).is_file()]
+    texts = {name: TextFile(path / name, encoding).text(newline="") for name in names}
+    return (
+        RasaFolder(texts, str(path))
+        if kind == "Rasa folder"
+        else sequences.SequenceFolder(texts, str(path))
+    )
 
 
 def check_output(source: Path, out: Path) -> None:
-    """Before the work is done, and not after."""
+    """Raises an error if `out` cannot be written. It is called before the work, and not after."""
     if out.exists() and out.samefile(source):
         raise InputError(f"-o would replace the input {source}. Choose another path.")
     if source.is_dir():
-        others = out.is_dir() and {own.name for own in out.iterdir()} - {*sequences.FILES}
-        if (
-            others
-            or (out.exists() and not out.is_dir())
-            or source.resolve() in out.resolve().parents
-        ):
+        # An earlier output may be replaced, but a Rasa folder could be somebody's own data.
+        is_new = not out.exists() or (out.is_dir() and not any(out.iterdir()))
+        is_earlier = kind_of(source) == kind_of(out) == "seq.in folder" and _names(out) <= _names(
+            source
+        )
+        if not (is_new or is_earlier) or source.resolve() in out.resolve().parents:
             raise InputError(f"-o must be a new folder outside {source}, and {out} is not one.")
     elif out.exists() and not out.is_file():
         raise InputError(f"{out} is not a file. Give -o a file's name.")
-    elif _kind(out) not in (None, _kind(source)) and out.suffix != ".txt":
-        raise InputError(
-            f"The output is {_kind(source)} like the input. Name it so, not {out.name}."
+    elif kind_of(out) != kind_of(source):
+        is_text = kind_of(out) in (None, "text") or (kind_of(source), kind_of(out)) == (
+            "text",
+            "CoNLL",
         )
+        if kind_of(source) == "Excel" or not is_text:
+            raise InputError(
+                f"The output is {kind_of(source)} like the input. Name it so, not {out.name}."
+            )
+    _check_writable(out, "-o")
+
+
+def check_listing(path: Path) -> None:
+    """Raises an error if the list of added examples cannot be written to `path`."""
+    if path.suffix.lower() not in (".csv", ".tsv") or path.is_dir():
+        raise InputError(
+            f"--added is a table. Give it a name that ends in .csv or .tsv, not {path.name}."
+        )
+    _check_writable(path, "--added")
+
+
+def _names(folder: Path) -> set[str]:
+    return {entry.name for entry in folder.iterdir()}
+
+
+def _check_writable(path: Path, option: str) -> None:
     try:
-        out.resolve().parent.mkdir(parents=True, exist_ok=True)
-        TemporaryDirectory(dir=out.resolve().parent, prefix=".").cleanup()
+        path.resolve().parent.mkdir(parents=True, exist_ok=True)
+        TemporaryDirectory(dir=path.resolve().parent, prefix=".").cleanup()
     except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}. Change -o.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror}. Change {option}.") from None
 
 
-def _needs_mark(source: Path, text: str) -> bool:
-    """Excel reads a CSV file as UTF-8 only if it has a byte order mark."""
-    raw = source.read_bytes()
-    if raw.startswith(codecs.BOM_UTF8):
-        return True
-    recoded = source.suffix != ".gz" and raw.decode("utf-8", "ignore").encode() != raw
-    return recoded and not text.isascii() and _kind(source) in ("CSV", "TSV")
-
-
-def write(texts: dict[str, str], source: Path, out: Path) -> None:
+def write(
+    data_set: DataSet | WorkbookExamples,
+    added: Mapping[int, Sequence[Parts]],
+    source: Path,
+    out: Path,
+) -> None:
+    """Writes the data set with its new examples. A folder's other files are copied."""
     out = out.resolve()
+    if isinstance(data_set, WorkbookExamples):
+        data_set.write(added, out)
+        return
+    texts = data_set.grown(added)
     if not source.is_dir():
-        content = texts[""].encode("utf-8-sig" if _needs_mark(source, texts[""]) else "utf-8")
-        write_file(out, gzip.compress(content, mtime=0) if out.suffix == ".gz" else content)
+        write_text(
+            [texts[""]], out, isinstance(data_set, DelimitedExamples) and data_set.needs_mark
+        )
         return
     with TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.") as temporary:
         new, old = Path(temporary, "new"), Path(temporary, "old")
+        if isinstance(data_set, RasaFolder):
+            shutil.copytree(source, new, copy_function=shutil.copyfile)
+        elif others := sorted(_names(source) - set(texts)):
+            logger.warning("Only seq.in, seq.out and label are written, and not %s.", others[0])
         for name, text in texts.items():
             write_file(new / name, text)
         if out.exists():

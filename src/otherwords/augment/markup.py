@@ -13,11 +13,12 @@ _ENTITY = re.compile(
 def parse_markup(text: str) -> Parts:
     """An entity's tag is its annotation, as it was written."""
     parts, end = [], 0
-    for found in _ENTITY.finditer(text):
-        parts += [Part(text[end : found.start()]), Part(found[1], found[2])]
-        end = found.end()
+    for match in _ENTITY.finditer(text):
+        parts += [Part(text[end : match.start()]), Part(match[1], match[2])]
+        end = match.end()
     return [part for part in (*parts, Part(text[end:])) if part.text]
 
 
 def marked_up(parts: Parts) -> str:
+    """Returns an example's text with its entities annotated as they were."""
     return "".join(text if tag is None else f"[{text}]{tag}" for text, tag in parts)

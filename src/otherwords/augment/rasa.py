@@ -1,19 +1,23 @@
 """Rasa 3's NLU files. New examples are spliced into the text, so all else stays byte for byte."""
 
 import json
+import logging
 import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from otherwords.augment.examples import Example, Parts, inserted, line_ending
+from otherwords.augment.examples import LabelledExample, Parts, inserted, line_ending
 from otherwords.augment.markup import marked_up, parse_markup
 from otherwords.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 DEEPEST = 40
 
@@ -51,8 +55,19 @@ def _compose(text: str, name: str) -> Node | None:
 
 
 def _value(node: Node | None, key: str) -> Node | None:
-    pairs = node.value if isinstance(node, MappingNode) else ()
-    return next((value for name, value in pairs if name.value == key), None)
+    """Returns a mapping's value for a key: its own, or one that a merge key brings in."""
+    waiting, seen = [node], set()
+    while waiting:
+        if id(node := waiting.pop(0)) in seen:
+            continue
+        seen.add(id(node))
+        for name, value in node.value if isinstance(node, MappingNode) else ():
+            if name.value == key:
+                child: Node = value
+                return child
+            if name.value == "<<":
+                waiting += value.value if isinstance(value, SequenceNode) else [value]
+    return None
 
 
 def _end(node: Node, text: str) -> int:
@@ -86,11 +101,14 @@ def _quoted(text: str) -> str:
 
 
 class RasaFile:
+    """The examples of one file's `nlu` list."""
+
     is_spreadsheet = False
 
     def __init__(self, text: str, name: str) -> None:
         self._text, self._name, self._newline = text, name, line_ending(text)
-        self.examples: list[Example] = []
+        self.examples: list[LabelledExample] = []
+        self.shared_intents: list[str] = []  # those whose examples are another intent's
         self._slots: list[_Slot] = []
         self._digests: dict[int, int] = {}
         nlu, seen = _value(_compose(text, name), "nlu"), set()
@@ -98,23 +116,32 @@ class RasaFile:
             raise InputError(f"{name} has no nlu list. Give a Rasa 3 NLU file, such as nlu.yml.")
         for item in nlu.value:
             intent, examples = _value(item, "intent"), _value(item, "examples")
-            if isinstance(intent, ScalarNode) and examples is not None and id(examples) not in seen:
+            if not isinstance(intent, ScalarNode) or examples is None:
+                continue
+            if id(examples) in seen:
+                self.shared_intents.append(intent.value)
+            else:
                 seen.add(id(examples))
-                for said, slot in self._examples(examples):
-                    self.examples.append(Example(parse_markup(said), intent.value))
+                for example_text, slot in self._examples(examples):
+                    self.examples.append(LabelledExample(parse_markup(example_text), intent.value))
                     self._slots.append(slot)
 
     def _examples(self, node: Node) -> Iterator[tuple[str, _Slot]]:
         if isinstance(node, SequenceNode):
             for item in node.value:
-                said = item if isinstance(item, ScalarNode) else _value(item, "text")
-                if isinstance(said, ScalarNode) and item.start_mark.index >= node.start_mark.index:
+                text_node = item if isinstance(item, ScalarNode) else _value(item, "text")
+                if (
+                    isinstance(text_node, ScalarNode)
+                    and item.start_mark.index >= node.start_mark.index
+                ):
                     pairs = item.value if isinstance(item, MappingNode) else ()
                     extras = (
-                        _digest(own, self._digests) for own in chain(*pairs) if own is not said
+                        _digest(extra, self._digests)
+                        for extra in chain(*pairs)
+                        if extra is not text_node
                     )
-                    slot = self._after_item(node, item, said)
-                    yield said.value.strip(), slot._replace(extras=hash(tuple(extras)))
+                    slot = self._after_item(node, item, text_node)
+                    yield text_node.value.strip(), slot._replace(extras=hash(tuple(extras)))
         elif isinstance(node, ScalarNode) and node.style == "|":
             start, end = node.start_mark.index, _end(node, self._text)
             for line in _LINE.finditer(self._text, start, self._line_end(end)):
@@ -131,16 +158,18 @@ class RasaFile:
             )
 
     def _line_end(self, place: int) -> int:
-        found = re.compile(r"[\r\n]|\Z").search(self._text, place)
-        assert found
-        return found.start()
+        match = re.compile(r"[\r\n]|\Z").search(self._text, place)
+        assert match
+        return match.start()
 
-    def _after_item(self, items: SequenceNode, item: Node, said: ScalarNode) -> _Slot:
+    def _after_item(self, items: SequenceNode, item: Node, text_node: ScalarNode) -> _Slot:
         """A new item is a copy of this one, metadata and all, but for its text."""
         text, start, end = self._text, item.start_mark.index, _end(item, self._text)
-        before, after = text[start : said.start_mark.index], text[_end(said, text) : end]
+        before, after = text[start : text_node.start_mark.index], text[_end(text_node, text) : end]
         for anchor in _anchors(item):  # an anchor may be defined only once
-            before, after = (re.sub(rf"&{re.escape(anchor)}\b", "", own) for own in (before, after))
+            before, after = (
+                re.sub(rf"&{re.escape(anchor)}\b", "", side) for side in (before, after)
+            )
         if items.flow_style:
             return _Slot(end, lambda new: f", {before}{_quoted(new)}{after}")
         dash = re.compile(r"(?<![^\r\n]) *-").search(
@@ -155,6 +184,12 @@ class RasaFile:
         return [(example.label, slot.extras, marked_up(example.parts)) for example, slot in both]
 
     def grown(self, added: Mapping[int, Sequence[Parts]]) -> dict[str, str]:
+        """Returns the file's text with the new examples, once it is seen to parse as it should."""
+        for intent in self.shared_intents:
+            message = (
+                "%s: intent %s shares another's examples by an alias, and so its new ones too."
+            )
+            logger.warning(message, self._name, intent)
         insertions: dict[int, str] = {}
         for index, new in added.items():
             place, write, _ = self._slots[index]
@@ -163,10 +198,10 @@ class RasaFile:
         wanted = self._held()
         wanted += [(*wanted[i][:2], marked_up(p)) for i, new in added.items() for p in new]
         try:
-            found = RasaFile(text, self._name)._held()
+            reread = RasaFile(text, self._name)._held()
         except InputError:
-            found = []
-        if sorted(found) != sorted(wanted):
+            reread = []
+        if sorted(reread) != sorted(wanted):
             raise InputError(
                 f"{self._name} lays out its examples in a way that cannot be added to safely. "
                 'Write them under "examples: |", one "- example" a line.'
@@ -174,15 +209,45 @@ class RasaFile:
         return {"": text}
 
 
+class RasaFolder:
+    """A project's `data` folder. Only its files with an `nlu` list change."""
+
+    is_spreadsheet = False
+
+    def __init__(self, texts: Mapping[str, str], name: str) -> None:
+        self._files = {
+            file: RasaFile(text, f"{name}/{file}")
+            for file, text in texts.items()
+            if isinstance(_value(_compose(text, f"{name}/{file}"), "nlu"), SequenceNode)
+        }
+        self.examples = [example for file in self._files.values() for example in file.examples]
+
+    def grown(self, added: Mapping[int, Sequence[Parts]]) -> dict[str, str]:
+        """Returns the text of each file that has examples."""
+        texts, first = {}, 0
+        for name, file in self._files.items():
+            count = len(file.examples)
+            its_own = {i - first: new for i, new in added.items() if first <= i < first + count}
+            texts[name], first = file.grown(its_own)[""], first + count
+        return texts
+
+
+def rasa_files(folder: Path) -> list[Path]:
+    """Returns the YAML files in a folder and below it."""
+    return sorted(
+        path for path in folder.rglob("*") if path.suffix in (".yml", ".yaml") and path.is_file()
+    )
+
+
 def _anchors(root: Node) -> set[str]:
-    found, seen, waiting = set(), set(), [root]
+    anchors, seen, waiting = set(), set(), [root]
     while waiting:
         if id(node := waiting.pop()) in seen:
             continue
         seen.add(id(node))
-        found.add(node.anchor)
+        anchors.add(node.anchor)
         if isinstance(node, MappingNode):
             waiting += [part for pair in node.value for part in pair]
         elif isinstance(node, SequenceNode):
             waiting += node.value
-    return found - {None}
+    return anchors - {None}

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from otherwords.cli import analyze, augment, compare, data, evaluate, explain, rewrite, serve, train
+from otherwords.cli import (
+    analyze,
+    augment,
+    check,
+    compare,
+    data,
+    evaluate,
+    explain,
+    export,
+    rewrite,
+    serve,
+    train,
+)
 from otherwords.errors import InputError, OtherwordsError
 
 app = typer.Typer(
@@ -17,10 +29,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(rewrite.rewrite)
+app.command()(check.check)
 app.command()(explain.explain)
 app.command()(augment.augment)
 app.command()(serve.serve)
 app.command()(train.train)
+app.command()(export.export)
 app.command()(evaluate.evaluate)
 app.command()(analyze.analyze)
 app.command()(compare.compare)
@@ -45,12 +59,15 @@ def _root(
 
 
 class _Warnings(logging.Handler):
+    """Prints the library's warnings to standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time, since a progress bar swaps the stream to print above itself.
         print(f"Warning: {record.getMessage()}", file=sys.stderr)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Runs the command, and turns errors into a message and an exit status."""
     logger, handler = logging.getLogger("otherwords"), _Warnings(logging.WARNING)
     logger.addHandler(handler)
     if hasattr(sys.stdout, "reconfigure"):

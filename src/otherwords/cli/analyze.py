@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from otherwords.cli.layout import (
+from otherwords.cli.data_options import (
+    Encoding,
     LabelColumn,
     ReferenceColumns,
     Reverse,
@@ -14,7 +15,7 @@ from otherwords.cli.layout import (
     SourceColumn,
     layout,
 )
-from otherwords.text.tables import table
+from otherwords.text.table_formatting import table
 
 
 def analyze(
@@ -31,6 +32,7 @@ def analyze(
     label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
+    encoding: Encoding = None,
 ) -> None:
     """Measure models' latent spaces: local PCA, KL and active units."""
     from otherwords import evaluation
@@ -39,7 +41,7 @@ def analyze(
         models,
         data,
         out,
-        layout=layout(source_column, reference_columns, label_column, sheet, reverse),
+        layout=layout(source_column, reference_columns, label_column, sheet, reverse, encoding),
         vectors=vectors,
         centres=centres,
         neighbours=neighbours,
@@ -48,8 +50,12 @@ def analyze(
     )
     keys = "width", "components_95", "active_units", "kl", "attention_kl"
     rows = [
-        [found["model"], found["space"], *(f"{found[k]:.4g}" if k in found else "-" for k in keys)]
-        for found in report["models"]
+        [
+            analysis["model"],
+            analysis["space"],
+            *(f"{analysis[k]:.4g}" if k in analysis else "-" for k in keys),
+        ]
+        for analysis in report["models"]
     ]
     print(table([["model", "space", *keys], *rows]))
     print(f"Wrote analysis.json and analysis.png to {out}.", file=sys.stderr)

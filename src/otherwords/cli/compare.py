@@ -6,7 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from otherwords.cli.layout import (
+from otherwords.cli.data_options import (
+    Encoding,
     LabelColumn,
     ReferenceColumns,
     Reverse,
@@ -14,7 +15,7 @@ from otherwords.cli.layout import (
     SourceColumn,
     layout,
 )
-from otherwords.cli.watching import tune_process, watching
+from otherwords.cli.training_progress import watching
 
 
 def compare(
@@ -33,9 +34,11 @@ def compare(
     label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
+    encoding: Encoding = None,
 ) -> None:
     """Train and score the rows of a study, and write its tables and plots."""
     from otherwords import comparison
+    from otherwords.training.devices import tune_process
 
     tune_process(threads)
     with watching("Run the same command to go on.") as watch:
@@ -45,7 +48,7 @@ def compare(
             out,
             only=only or (),
             redo=redo,
-            layout=layout(source_column, reference_columns, label_column, sheet, reverse),
+            layout=layout(source_column, reference_columns, label_column, sheet, reverse, encoding),
             watch=watch,
         )
     done, page = len(results["rows"]), out / "results.md"

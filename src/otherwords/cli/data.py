@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from otherwords.cli.layout import (
+from otherwords.cli.data_options import (
+    Encoding,
     LabelColumn,
     ReferenceColumns,
     Reverse,
@@ -17,11 +18,13 @@ from otherwords.cli.layout import (
     layout,
 )
 from otherwords.errors import InputError
-from otherwords.text.tables import table
+from otherwords.text.table_formatting import table
 
 logger = logging.getLogger(__name__)
 
-app = Typer(no_args_is_help=True, help="Check, split and fetch sentence pairs.")
+app = Typer(
+    no_args_is_help=True, help="Check and split pairs or labelled examples, and fetch public pairs."
+)
 
 _Out = Annotated[Path, Option(help="The folder for train.jsonl, valid.jsonl and test.jsonl.")]
 _Seed = Annotated[int, Option(help="Seeds the choice of rows.")]
@@ -36,16 +39,45 @@ def check(
     label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
+    encoding: Encoding = None,
 ) -> None:
     """Report sizes, lengths, duplicates, and leaks between splits."""
-    from otherwords.data import checking
+    from otherwords.augment.splitting import check_examples, holds_labelled_examples
+    from otherwords.data import folders, quality_report
 
-    report = checking.check(
-        *paths, layout=layout(source_column, reference_columns, label_column, sheet, reverse)
-    )
-    print(json.dumps(report, indent=1) if as_json else _readable(report, checking.LONG))
-    for warning in filter(None, map(checking.leak_warning, report["leaks"])):
+    given = layout(source_column, reference_columns, label_column, sheet, reverse, encoding)
+    files = [
+        file
+        for path in paths
+        for file in (folders.split_files(path) if path.is_dir() else []) or [path]
+    ]
+    if holds_labelled_examples(files[0], given):
+        report = check_examples(files, given)
+        print(json.dumps(report, indent=1) if as_json else _readable_examples(report))
+        return
+    report = quality_report.check(*paths, layout=given)
+    print(json.dumps(report, indent=1) if as_json else _readable(report, quality_report.LONG))
+    for warning in filter(None, map(quality_report.leak_warning, report["leaks"])):
         logger.warning("%s", warning)
+
+
+def _readable_examples(report: dict[str, Any]) -> str:
+    titles = {"examples": "Examples", "intents": "Intents", "duplicates": "Repeated examples"}
+    titles |= {
+        "smallest_intent": "Examples of the smallest intent",
+        "largest_intent": "Examples of the largest",
+    }
+    titles |= {"conflicts": "Texts with several intents"}
+    rows = [["", *report["splits"]]]
+    rows += [
+        [title, *(f"{p[key]:,}" for p in report["splits"].values())]
+        for key, title in titles.items()
+    ]
+    leaks = (
+        "{same_text:.1f}% of {split} is in {found_in} too.".format(**leak)
+        for leak in report["leaks"]
+    )
+    return "\n".join([table(rows), *leaks])
 
 
 def _readable(report: dict[str, Any], long: int) -> str:
@@ -69,7 +101,7 @@ def _readable(report: dict[str, Any], long: int) -> str:
 
 @app.command()
 def split(
-    file: Annotated[Path, Argument(help="A file of pairs.")],
+    file: Annotated[Path, Argument(help="A file of pairs, or of labelled examples.")],
     out: _Out,
     valid: Annotated[int | None, Option(min=0, help="Rows; a tenth, up to 1,000.")] = None,
     test: Annotated[int | None, Option(min=0, help="Rows; a tenth, up to 4,000.")] = None,
@@ -86,12 +118,22 @@ def split(
     label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
+    encoding: Encoding = None,
 ) -> None:
     """Split one file into train, valid and test parts that share no sentence."""
     from otherwords import data
+    from otherwords.augment.splitting import holds_labelled_examples, split_examples
 
     if by not in ("group", "pair"):
         raise InputError(f"--by is {by}, but should be group or pair.")
+    given = layout(source_column, reference_columns, label_column, sheet, reverse, encoding)
+    if holds_labelled_examples(file, given):
+        if train or merge or tokenise or reverse or by != "group":
+            raise InputError(
+                "Labelled examples take only --valid, --test and --seed. Remove the rest."
+            )
+        _report(split_examples(file, out, given, valid, test, seed), out)
+        return
     sizes = data.split(
         file,
         out,
@@ -102,7 +144,7 @@ def split(
         merge=merge,
         tokenise=tokenise,
         seed=seed,
-        layout=layout(source_column, reference_columns, label_column, sheet, reverse),
+        layout=given,
     )
     _report(sizes, out)
 
@@ -120,13 +162,13 @@ def fetch(
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress
 
-    from otherwords.data import fetching
+    from otherwords.data import public_data
 
-    print(fetching.find_published(name).terms, file=sys.stderr)
+    print(public_data.find_published(name).terms, file=sys.stderr)
     out, console = out or Path(name), Console(stderr=True)
     with Progress(BarColumn(), DownloadColumn(), console=console, transient=True) as bar:
         task = bar.add_task(name, total=None)
-        sizes = fetching.fetch(
+        sizes = public_data.fetch(
             name,
             out,
             url=url,

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from otherwords.cli.layout import (
+from otherwords.cli.data_options import (
+    Encoding,
     LabelColumn,
     ReferenceColumns,
     Reverse,
@@ -54,12 +55,17 @@ def evaluate(
     reference_bag: Annotated[
         bool, _running("--reference-bag", text="Cheating BOW: give bow-hard the reference's bag.")
     ] = False,
+    change: Annotated[
+        float | None,
+        _running(text="The amount of change to ask for by control token, from 0 to 1."),
+    ] = None,
     threads: Annotated[int | None, _running(text="One for each core unless set.")] = None,
     source_column: SourceColumn = None,
     reference_columns: ReferenceColumns = None,
     label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
+    encoding: Encoding = None,
 ) -> None:
     """Score models or output files, beside the baseline of copying the source."""
     from otherwords import evaluation
@@ -75,13 +81,14 @@ def evaluate(
         cut=cut,
         sample=sample,
         seed=seed,
-        layout=layout(source_column, reference_columns, label_column, sheet, reverse),
+        layout=layout(source_column, reference_columns, label_column, sheet, reverse, encoding),
         rewrite=rewrite,
         n=n,
         beam=beam,
         min_length=min_length,
         no_copies=no_copies,
         reference_bag=reference_bag,
+        change=change,
         threads=threads,
     )
     print(json.dumps(report, indent=1) if as_json else render(report, papers, markdown))

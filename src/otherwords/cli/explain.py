@@ -2,21 +2,11 @@
 
 import json
 import logging
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from otherwords.cli.steering import (
-    Avoid,
-    Guards,
-    Keep,
-    Model,
-    Prefer,
-    Protect,
-    Require,
-    Strength,
-    phrases,
-)
+from otherwords.cli.rewrite_options import STEERING, Model, with_rewrite_options
 
 if TYPE_CHECKING:
     from otherwords import Explanation
@@ -27,23 +17,17 @@ _COLOURS = {"source": "default", "bag": "green", "decoder": "magenta"}
 _NEIGHBOURS_SHOWN = 4
 
 
+@with_rewrite_options(*STEERING)
 def explain(
     text: Annotated[str, Argument(help="A sentence, in quotes.")],
     model: Model = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-    keep: Keep = None,
-    require: Require = None,
-    avoid: Avoid = None,
-    prefer: Prefer = None,
-    strength: Strength = 0.5,
-    protect: Protect = True,
-    guards: Guards = True,
+    *,
+    options: dict[str, Any],
 ) -> None:
     """Show a rewrite's three stages: neighbours, bag and output."""
     from otherwords import Rewriter
 
-    options = phrases(keep=keep, require=require, avoid=avoid, prefer=prefer)
-    options |= {"strength": strength, "protect": protect, "guards": guards}
     explanation = Rewriter.load(model).explain(text, **options)
     if as_json:
         print(json.dumps(explanation.to_dict(), ensure_ascii=False))
@@ -75,5 +59,5 @@ def _show(explanation: "Explanation") -> None:
         line.stylize(_COLOURS[origin], start, end := start + len(word))
     console.print("  ", line)
     for kind, colour in _COLOURS.items():
-        own = " ".join(word for word, found in explanation.origins if found == kind)
+        own = " ".join(word for word, word_origin in explanation.origins if word_origin == kind)
         console.print(f"   from the {kind + ':':9}{own or '-'}", style=colour)

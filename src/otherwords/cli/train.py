@@ -9,7 +9,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from otherwords.cli.layout import (
+from otherwords.bundle import SCORE_GRAPH
+from otherwords.cli.data_options import (
+    Encoding,
     LabelColumn,
     ReferenceColumns,
     Reverse,
@@ -17,7 +19,7 @@ from otherwords.cli.layout import (
     SourceColumn,
     layout,
 )
-from otherwords.cli.watching import tune_process, watching
+from otherwords.cli.training_progress import watching
 from otherwords.errors import InputError
 
 
@@ -37,11 +39,13 @@ def train(
     label_column: LabelColumn = None,
     sheet: Sheet = None,
     reverse: Reverse = False,
+    encoding: Encoding = None,
 ) -> None:
-    """Train a model on sentence pairs."""
-    settings = dict(map(_setting, changes or []))
+    """Train a model on sentence pairs, or a critic on labelled ones."""
+    settings = dict(map(parse_setting, changes or []))
     from otherwords import training
-    from otherwords.training.team import is_follower
+    from otherwords.training.devices import tune_process
+    from otherwords.training.process_group import is_follower
 
     tune_process(threads)
     if is_follower():  # the leader says all that there is to say
@@ -55,20 +59,23 @@ def train(
             init_from=init_from,
             resume=resume,
             overwrite=overwrite,
-            layout=layout(source_column, reference_columns, label_column, sheet, reverse),
+            layout=layout(source_column, reference_columns, label_column, sheet, reverse, encoding),
             watch=partial(watch, ""),
         )
     if is_follower():
         return
+    is_critic = (out / SCORE_GRAPH).exists()
+    usage = f"check --critic {out} SOURCE REWRITE" if is_critic else f"rewrite --model {out} TEXT"
     early = " (no longer improving)" if progress.step < progress.steps else ""
     print(
         f"Finished after {progress.step} updates{early}, keeping update {progress.best_step}. "
-        f"Try: otherwords rewrite --model {out} TEXT",
+        f"Try: otherwords {usage}",
         file=sys.stderr,
     )
 
 
-def _setting(change: str) -> tuple[str, Any]:
+def parse_setting(change: str) -> tuple[str, Any]:
+    """Returns the key and the value of one --set option."""
     key, equals, value = change.partition("=")
     if not (equals and key.strip()):
         raise InputError(f"--set {change} is not KEY=VALUE. Write it as --set training.steps=500.")

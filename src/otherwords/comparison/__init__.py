@@ -3,6 +3,6 @@
 from otherwords.errors import needs_extra
 
 with needs_extra("train,eval"):
-    from otherwords.comparison.running import compare
+    from otherwords.comparison.runner import compare
 
 __all__ = ["compare"]

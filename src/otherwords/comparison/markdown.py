@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from otherwords.comparison.paired import part_of
+from otherwords.comparison.paired_tests import part_of
 from otherwords.comparison.records import Record
 from otherwords.comparison.study import Run, Study
-from otherwords.text.tables import score_cell, table
+from otherwords.text.table_formatting import score_cell, table
 
 _Records = Mapping[Run, Record]
 _BASELINES = {"copy": "copy", "lookup": "look-up"}
@@ -23,6 +23,7 @@ _LATENTS = {
 def render(
     study: Study, records: _Records, tests: Sequence[dict[str, Any]], plots: Sequence[str]
 ) -> str:
+    """Returns a study's results.md."""
     blocks = [f"# {study.title}", study.about.strip()]
     if waiting := [run.name for run in study.runs() if run not in records]:
         blocks.append(f"Not run: {', '.join(waiting)}." if records else "Not run.")
@@ -72,7 +73,10 @@ def _scores(
 
 
 def _test_cells(test: dict[str, Any]) -> list[str]:
-    ranges = ["{:.2f} to {:.2f}".format(*own) if own else "one seed" for own in test["seed_ranges"]]
+    ranges = [
+        "{:.2f} to {:.2f}".format(*bounds) if bounds else "one seed"
+        for bounds in test["seed_ranges"]
+    ]
     return [
         f"{test['first']} - {test['second']}",
         test["metric"],
@@ -83,6 +87,7 @@ def _test_cells(test: dict[str, Any]) -> list[str]:
 
 
 def paper_cell(system: Mapping[str, Any], metric: str, paper: Mapping[str, float]) -> str:
+    """Returns our score, with the paper's figure in brackets if it has one."""
     ours = f"{system[metric]:.2f}" if metric in system else "-"
     return ours + (f" ({paper[metric]:g})" if metric in paper else "")
 
@@ -103,21 +108,21 @@ def _beside_the_paper(study: Study, records: _Records) -> Iterator[str]:
 def _training(study: Study, records: _Records) -> Iterator[str]:
     cells = [["", "updates", "kept", "minutes", "notes"]]
     for run, record in records.items():
-        own, base = record["training"], study.rows[run.row].base
+        training, base = record["training"], study.rows[run.row].base
         notes = [
             f"{key} = {value} did best on validation"
             for key, value in record.get("picked", {}).items()
         ]
-        if own["still_learning"] is not False:
-            notes.append("not converged" if own["still_learning"] else "convergence unknown")
+        if training["still_learning"] is not False:
+            notes.append("not converged" if training["still_learning"] else "convergence unknown")
         if base:
             bases = [records[r]["training"]["weights"] for r in study.runs(base) if r in records]
             again = bases and record["base_weights"] not in bases
             notes.append(f"from {'another training of ' if again else ''}{base}")
         figures = (
-            f"{own['updates']:,.0f}",
-            f"{own['kept_update']:,.0f}",
-            f"{own['seconds'] / 60:.1f}",
+            f"{training['updates']:,.0f}",
+            f"{training['kept_update']:,.0f}",
+            f"{training['seconds'] / 60:.1f}",
         )
         cells.append([run.name, *figures, "; ".join(notes)])
     yield "## Training"
@@ -125,11 +130,17 @@ def _training(study: Study, records: _Records) -> Iterator[str]:
 
 
 def _latents(records: _Records) -> Iterator[str]:
-    found = {run.name: record["latents"] for run, record in records.items() if "latents" in record}
-    if found:
+    latents = {
+        run.name: record["latents"] for run, record in records.items() if "latents" in record
+    }
+    if latents:
         cells = [
-            [name, own["space"], *(f"{own[key]:.4g}" if key in own else "-" for key in _LATENTS)]
-            for name, own in found.items()
+            [
+                name,
+                figures["space"],
+                *(f"{figures[key]:.4g}" if key in figures else "-" for key in _LATENTS),
+            ]
+            for name, figures in latents.items()
         ]
         yield "## Latent spaces"
         yield "Only spaces of equal width compare. Lower BLEU among samples is more variety."
@@ -137,16 +148,20 @@ def _latents(records: _Records) -> Iterator[str]:
 
 
 def _examples(records: _Records) -> Iterator[str]:
-    found = {run.name: record["examples"] for run, record in records.items() if record["examples"]}
-    if found:
+    examples_by_run = {
+        run.name: record["examples"] for run, record in records.items() if record["examples"]
+    }
+    if examples_by_run:
         yield "## Outputs"
-    for examples in zip(*found.values(), strict=True):
+    for examples in zip(*examples_by_run.values(), strict=True):
         cells = [["source", examples[0]["source"]]]
-        for name, example in zip(found, examples, strict=True):
+        for name, example in zip(examples_by_run, examples, strict=True):
             cells.append([name, example["output"]])
             cells += [[f"{name}, sampled", text] for text in dict.fromkeys(example["samples"])]
             if "bag" in example:
-                near = (f"{word}: {' '.join(own)}" for word, own in example["neighbours"].items())
+                near = (
+                    f"{word}: {' '.join(words)}" for word, words in example["neighbours"].items()
+                )
                 cells.append([f"{name}, neighbours", "; ".join(near)])
                 cells.append([f"{name}, bag", " ".join(example["bag"])])
             for word, text in example.get("steered", {}).items():

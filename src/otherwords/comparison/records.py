@@ -27,16 +27,19 @@ def lock(out: Path, name: str, wait: bool) -> FileLock:
 
 
 def record_path(out: Path, run: Run) -> Path:
+    """Returns where a run's record is kept."""
     return out / "rows" / f"{run.name}.json"
 
 
 def write_record(out: Path, run: Run, record: Record) -> None:
+    """Writes a run's record, with each list of numbers on one line."""
     text = json.dumps({"format_version": FORMAT} | record, indent=1, ensure_ascii=False)
-    text = _NUMBERS.sub(lambda found: "".join(found[0].split()), text)
+    text = _NUMBERS.sub(lambda match: "".join(match[0].split()), text)
     write_file(record_path(out, run), text + "\n")
 
 
 def read_record(out: Path, run: Run) -> Record | None:
+    """Returns a run's record, or None if it has not finished."""
     path = record_path(out, run)
     if not path.exists():
         return None
@@ -54,4 +57,5 @@ def read_record(out: Path, run: Run) -> Record | None:
 
 
 def read_records(out: Path, study: Study) -> dict[Run, Record]:
+    """Returns the records of a study's finished runs."""
     return {run: record for run in study.runs() if (record := read_record(out, run))}

@@ -5,20 +5,23 @@ from pathlib import Path
 from typing import Any
 
 from otherwords.comparison.markdown import render
-from otherwords.comparison.paired import paired_tests
-from otherwords.comparison.plans import difference
+from otherwords.comparison.paired_tests import paired_tests
 from otherwords.comparison.plots import plot_all
 from otherwords.comparison.records import lock, read_records
+from otherwords.comparison.specifications import difference
 from otherwords.comparison.study import Study
 from otherwords.errors import InputError
 from otherwords.files import write_file
 
 
 def write_report(study: Study, out: Path) -> dict[str, Any]:
+    """Writes the tables and plots, and returns the content of results.json."""
     with lock(out, "_report", wait=True):
         records = read_records(out, study)
         scorings = [record["plan"]["scoring"] for record in records.values()]
-        if key := next(filter(None, (difference(scorings[0], own) for own in scorings)), None):
+        if key := next(
+            filter(None, (difference(scorings[0], scoring) for scoring in scorings)), None
+        ):
             raise InputError(f"The rows in {out} differ in their {key}. Add --data and --redo.")
         tests = list(paired_tests(study, records))
         plots = plot_all(study, records)

@@ -20,6 +20,8 @@ _SCORE = re.compile(
 
 
 class Scoring(Settings):
+    """How every row of a study is scored."""
+
     sample: PositiveInt | None = None
     beam: int = Field(4, ge=1, le=128)
     min_length: PositiveInt = 1
@@ -29,6 +31,8 @@ class Scoring(Settings):
 
 
 class _Changes(Settings):
+    """Recipe settings that a study or one of its rows overrides."""
+
     set: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("set")
@@ -39,7 +43,9 @@ class _Changes(Settings):
         return flat
 
 
-class Row(_Changes):
+class StudyRow(_Changes):
+    """One row of a study's table: a model to train, or another row's to score again."""
+
     recipe: str | None = None
     init_from: str | None = None  # an earlier row
     reference_bag_of: str | None = None  # an earlier row, scored again as Cheating BOW
@@ -79,6 +85,7 @@ class Row(_Changes):
 
     @property
     def base(self) -> str | None:
+        """The row that this one starts from or scores again, if any."""
         return self.init_from or self.borrowed
 
 
@@ -90,10 +97,13 @@ class Run(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The row's name, with its seed unless that is 0."""
         return f"{self.row}.seed{self.seed}" if self.seed else self.row
 
 
 class Study(_Changes):
+    """The rows of one table, and what they share."""
+
     title: str
     about: str = ""
     paper: str = "the paper"  # where the rows' `paper` figures are from
@@ -102,7 +112,7 @@ class Study(_Changes):
     examples: tuple[str, ...] = ()
     steering: tuple[str, ...] = ()  # for each example, a word to add to its bag
     scoring: Scoring = Scoring()
-    rows: dict[str, Row] = Field(min_length=1)
+    rows: dict[str, StudyRow] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
@@ -132,11 +142,13 @@ class Study(_Changes):
         return self
 
     def runs(self, row: str | None = None) -> list[Run]:
+        """Returns a run for each seed of one row, or of all rows."""
         rows = [row] if row else self.rows
         return [Run(name, seed) for name in rows for seed in self.rows[name].seeds]
 
 
 def read_study(path: Path) -> Study:
+    """Reads and checks a study file, with any that it extends."""
     return parse(Study, _read_values(path, 0), f"Study {path}")
 
 

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
 
 from otherwords.data.examples import Row, make_row
 from otherwords.errors import InputError
-from otherwords.text.encodings import open_lines
+from otherwords.text_files import TextFile
 
 SOURCE_NAME = re.compile(r"(.*[._-]|)(src|source|sources|orig|complex)((?:\.txt)?(?:\.gz)?)", re.I)
 _REFERENCE = r"(tgt|trg|targets?|refs?|references?|simple)[._-]?\d*(\.txt)?(\.gz)?"
@@ -38,21 +37,18 @@ def reference_files(path: Path) -> list[Path]:
 
 def other_style(path: Path) -> Path | None:
     """In GYAFC's layout, the sources of the opposite direction."""
-    if not (found := _STYLE_NAME.fullmatch(path.name)):
+    if not (match := _STYLE_NAME.fullmatch(path.name)):
         return None
-    return path.with_name(path.name[2:] if len(found[1]) == len("informal") else f"in{path.name}")
+    return path.with_name(path.name[2:] if len(match[1]) == len("informal") else f"in{path.name}")
 
 
-def aligned_rows(paths: Sequence[Path]) -> Iterator[Row]:
-    with ExitStack() as stack:
-        files = [stack.enter_context(open_lines(path)) for path in paths]
-        for number, lines in enumerate(zip_longest(*files), 1):
-            if None not in lines:
-                yield make_row(lines, number)
-            elif longer := [
-                p for p, line in zip(paths, lines, strict=True) if (line or "").strip()
-            ]:
-                raise InputError(
-                    f"{longer[0]}, line {number}: {paths[lines.index(None)]} has only "
-                    f"{number - 1} lines. Line-aligned files must be equally long."
-                )
+def aligned_rows(files: Sequence[TextFile]) -> Iterator[Row]:
+    """Yields a row for each line of the first file, with the others' lines as its references."""
+    for number, lines in enumerate(zip_longest(*(file.lines() for file in files)), 1):
+        if None not in lines:
+            yield make_row(lines, number)
+        elif longer := [f for f, line in zip(files, lines, strict=True) if (line or "").strip()]:
+            raise InputError(
+                f"{longer[0].path}, line {number}: {files[lines.index(None)].path} has only "
+                f"{number - 1} lines. Line-aligned files must be equally long."
+            )

@@ -1,38 +1,98 @@
-"""The cells of a CSV or TSV file, whatever its delimiter and whether or not it quotes."""
+"""The rows of a CSV or TSV file, whatever its delimiter and whether or not it quotes."""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from otherwords.data.columns import is_column_name
+from otherwords.data.columns import find_column, is_column_name
 from otherwords.errors import InputError
-from otherwords.text.encodings import open_lines
-
-Cells = Iterator[tuple[int, list[str]]]  # with the line that each row starts on
+from otherwords.text_files import TextFile, suffix_of
 
 _DELIMITERS = "\t,;|"
 _SAMPLE = 200
+_LONGEST_CELL = 2**31 - 1  # characters
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_DECLARED = re.compile(r"sep=(.)\s*")  # Excel's way to name the delimiter
 
 
-def read_delimited(path: Path, is_csv: bool) -> Cells:
-    """`is_csv` is whether the name says so. Without any delimiter, each line is one cell."""
-    with open_lines(path) as lines:
-        sample = list(islice(filter(str.strip, lines), _SAMPLE))
-    delimiter = _delimiter(sample, is_csv, path)
-    if delimiter == "\t" and not _uses_quotes(path):
-        return _plain(path)
-    return _quoted(path, delimiter)
+class TableRow(NamedTuple):
+    """A row's cells as text. In a text file, it also has the offsets of its own text."""
+
+    line: int  # the line that it starts on
+    cells: list[str]
+    start: int = 0
+    end: int = 0  # before its line ending
+
+    def cell(self, column: int) -> str:
+        """Returns a cell without the spaces round it, or nothing if the row is shorter."""
+        return self.cells[column].strip() if column < len(self.cells) else ""
+
+    def is_filled(self) -> bool:
+        """Returns whether any cell holds text."""
+        return any(map(str.strip, self.cells))
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last one that holds text."""
+        return max((i for i, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+
+    def check_width(self, columns: int, path: Path) -> None:
+        """Raises an error for too many cells, which is a sign of text that was cut in two."""
+        if self.width > columns:
+            raise InputError(
+                f"{path}, line {self.line}: {self.width} cells, where the table has {columns} "
+                "columns. Put quotes around text that holds the delimiter, or name the column in "
+                "a header."
+            )
 
 
-def _delimiter(sample: list[str], is_csv: bool, path: Path) -> str:
+class DelimitedFile:
+    """Finds a file's dialect. Without any delimiter, each line is one cell."""
+
+    def __init__(self, file: TextFile, wanted: str | None = None) -> None:
+        """A column that is `wanted` by name helps to tell the delimiter."""
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+        self.text_file = file
+        sample = list(islice(filter(str.strip, file.lines()), _SAMPLE))
+        self._declared = _DECLARED.fullmatch(sample[0]) if sample else None
+        self.delimiter = (
+            self._declared[1] if self._declared else _delimiter(sample, file.path, wanted)
+        )
+        self.quotes = self.delimiter != "\t" or _uses_quotes(file)
+        # Excel reads a CSV file as UTF-8 only if it has a byte order mark.
+        self.needs_mark = file.has_utf8_mark or file.encoding != "utf_8"
+
+    def rows(self) -> Iterator[TableRow]:
+        """Yields every row, empty ones too."""
+        rows = _quoted(self.text_file, self.delimiter) if self.quotes else _plain(self.text_file)
+        return islice(rows, 1 if self._declared else 0, None)
+
+    def join(self, cells: Sequence[str], quote_all: bool = False) -> str:
+        """Returns cells as a row of this file, without a line ending."""
+        if not self.quotes:
+            return "\t".join(re.sub(r"[\t\r\n]", " ", cell) for cell in cells)
+        text = io.StringIO()
+        csv.writer(
+            text,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL,
+        ).writerow(cells)
+        return text.getvalue().removesuffix("\r\n")
+
+
+def _delimiter(sample: list[str], path: Path, wanted: str | None) -> str:
+    is_csv = suffix_of(path) == ".csv"
     tables = {mark: _split(sample, mark) for mark in _DELIMITERS}
+    named = wanted if wanted and not wanted.isdecimal() else None
     for mark, rows in tables.items():
-        if any(sum(map(is_column_name, row)) > 1 for row in rows[:20]):
-            return mark
+        for row in (row for row in rows[:20] if len(row) > 1):
+            if sum(map(is_column_name, row)) > 1 or (named and find_column(named, row) is not None):
+                return mark
     if sum("\t" in line for line in sample) * 2 >= len(sample):
         return "\t"
     merits = {}
@@ -58,22 +118,22 @@ def _split(sample: list[str], mark: str) -> list[list[str]]:
         return []
 
 
-def _uses_quotes(path: Path) -> bool:
+def _uses_quotes(file: TextFile) -> bool:
     """Whether a TSV file's quotes are a CSV writer's, or part of the text."""
     widths: Counter[int] = Counter()
     needed = needless = stray = 0
-    for _, cells in _plain(path):
+    for _, cells, *_ in _plain(file):
         widths[len(cells)] += any(cells)
         for cell in (cell for cell in cells if '"' in cell):
-            if not (found := _QUOTED.fullmatch(cell)):
+            if not (match := _QUOTED.fullmatch(cell)):
                 stray += 1  # a writer would have doubled it, unless a newline cut the cell
-            elif re.search('[",;]', found[1]):
+            elif re.search('[",;]', match[1]):
                 needed += 1
             else:
                 needless += 1
     if stray and (ragged := _ragged(widths)):
         try:
-            if _ragged(Counter(len(row) for _, row in _quoted(path, "\t") if any(row))) < ragged:
+            if _ragged(Counter(len(r.cells) for r in _quoted(file, "\t") if any(r.cells))) < ragged:
                 return True
         except InputError:
             pass
@@ -85,23 +145,32 @@ def _ragged(widths: Counter[int]) -> int:
     return widths.total() - max(widths.values(), default=0)
 
 
-def _plain(path: Path) -> Cells:
-    with open_lines(path) as lines:
-        for number, line in enumerate(lines, 1):
-            yield number, line.rstrip("\n").split("\t")
+def _plain(file: TextFile) -> Iterator[TableRow]:
+    offset = 0
+    for number, line in enumerate(file.lines(newline=""), 1):
+        text = line.rstrip("\r\n")
+        yield TableRow(number, text.split("\t"), offset, offset + len(text))
+        offset += len(line)
 
 
-def _quoted(path: Path, delimiter: str) -> Cells:
-    with open_lines(path) as lines:
-        trimmed = (line.rstrip(" \n") + "\n" for line in lines)
-        reader = csv.reader(trimmed, delimiter=delimiter, strict=True, skipinitialspace=True)
-        start = 1
-        try:
-            for cells in reader:
-                yield start, cells
-                start = reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(
-                f"{path}, line {start}: a quoted cell does not end properly ({error}). Put quotes "
-                'around the whole cell, and write each quote inside it as "".'
-            ) from None
+def _quoted(file: TextFile, delimiter: str) -> Iterator[TableRow]:
+    consumed = text_end = 0  # offsets after the last line that the reader took, and of its ending
+
+    def lines() -> Iterator[str]:
+        nonlocal consumed, text_end
+        for line in file.lines(newline=""):
+            text = line.rstrip(" \r\n")
+            text_end, consumed = consumed + len(text), consumed + len(line)
+            yield text + "\n"
+
+    reader = csv.reader(lines(), delimiter=delimiter, strict=True, skipinitialspace=True)
+    number, start = 1, 0
+    try:
+        for cells in reader:
+            yield TableRow(number, cells, start, text_end)
+            number, start = reader.line_num + 1, consumed
+    except csv.Error as error:
+        raise InputError(
+            f"{file.path}, line {number}: a quoted cell does not end properly ({error}). Put "
+            'quotes around the whole cell, and write each quote inside it as "".'
+        ) from None

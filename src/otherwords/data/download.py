@@ -14,8 +14,9 @@ _PATIENCE = 60  # seconds
 
 
 def download(
-    url: str, path: Path, size: int, sha256: str | None, watch: Callable[[int, int], None]
+    url: str, path: Path, size: int, sha256: str, watch: Callable[[int, int], None]
 ) -> None:
+    """Makes sure that `path` holds the file at `url`, with the given size and checksum."""
     if not url.startswith(("http://", "https://")):
         raise InputError(f"{url} is not a web address. Give one that starts with https://.")
     partial = path.with_name(f"{path.name}.partial")
@@ -30,7 +31,7 @@ def download(
             ) from error
     with got.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    if got.stat().st_size != size or digest != (sha256 or digest):
+    if got.stat().st_size != size or digest != sha256:
         partial.unlink(missing_ok=True)
         raise OtherwordsError(
             f"{path if got == path else url} is not the publisher's file: its size or checksum "

@@ -1,5 +1,6 @@
 """What a data set is made of."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,15 +8,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from otherwords.errors import InputError
-from otherwords.text.encodings import repair
 
+_UNREADABLE = re.compile("[\\ufeff\\ud800-\\udfff]")  # JSON can spell half of a character
 _PARTNERS = 4  # all of an MSCOCO image's other captions; it bounds the pairs of a huge group
 
 
 class Example(NamedTuple):
+    """A source with its references."""
+
     source: str
     references: tuple[str, ...]
     mutual: bool = False  # a group: each of its sentences could be the source
+    style: str = ""  # the style that its references are written in, if the data names one
 
 
 class Skipped(NamedTuple):
@@ -33,7 +37,8 @@ class Layout:
     """How to read a file that does not say so itself.
 
     A column is a name, or a number from 1. `label_column` marks the rows that are paraphrases;
-    "none" keeps all rows. `reverse` swaps sources and references.
+    "none" keeps all rows. `reverse` swaps sources and references. `encoding` is for a file that
+    is not in UTF-8, UTF-16 or Windows-1252.
     """
 
     source_column: str | None = None
@@ -41,6 +46,7 @@ class Layout:
     label_column: str | None = None
     sheet: str | None = None
     reverse: bool = False
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.reference_columns, str):
@@ -50,6 +56,7 @@ class Layout:
 
     @property
     def chosen(self) -> list[str]:
+        """The columns that the user named."""
         label = None if self.label_column == "none" else self.label_column
         return [name for name in (self.source_column, *self.reference_columns, label) if name]
 
@@ -57,11 +64,13 @@ class Layout:
 def clean(text: str) -> str:
     """The same text however it was saved: single spaces, and accents joined to their letters."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", repair(text).replace("\ufeff", ""))
+        text = unicodedata.normalize("NFC", _UNREADABLE.sub("", text))
     return " ".join(text.replace("\0", "").split())
 
 
-def make_row(texts: Iterable[str], line: int, mutual: bool = False, unpaired: bool = False) -> Row:
+def make_row(
+    texts: Iterable[str], line: int, mutual: bool = False, unpaired: bool = False, style: str = ""
+) -> Row:
     """`texts` are a source and its references. With `unpaired`, a source alone will do."""
     cleaned = [clean(text) for text in texts]
     source, *references = (list(filter(None, cleaned)) if mutual else cleaned) or [""]
@@ -69,25 +78,33 @@ def make_row(texts: Iterable[str], line: int, mutual: bool = False, unpaired: bo
         return Skipped("no source", line)
     if not (unpaired or any(references)):
         return Skipped("no reference", line)
-    return Example(source, tuple(filter(None, references)), mutual)
+    return Example(source, tuple(filter(None, references)), mutual, clean(style).casefold())
 
 
 def sentences(examples: Iterable[Example]) -> Iterator[str]:
+    """Yields every source and every reference."""
     for example in examples:
         yield example.source
         yield from example.references
 
 
 def by_source(examples: Iterable[Example], both_directions: bool = False) -> list[Example]:
-    """One example for each source, with all that it should be rewritten to."""
-    found: dict[str, list[str]] = defaultdict(list)
-    for source, references, mutual in examples:
+    """Returns one example for each source and style, with all that it should be rewritten to."""
+    references_by_source: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for source, references, mutual, style in examples:
         if mutual:
             ring = [source, *references] * 2
             for i in range(len(references) + 1):
-                found[ring[i]] += ring[i + 1 : i + 1 + min(len(references), _PARTNERS)]
+                references_by_source[ring[i], style] += ring[
+                    i + 1 : i + 1 + min(len(references), _PARTNERS)
+                ]
             continue
-        found[source] += references
+        references_by_source[source, style] += references
         for reference in references if both_directions else ():
-            found[reference].append(source)
-    return [Example(source, tuple(references)) for source, references in found.items()]
+            references_by_source[reference, ""].append(
+                source
+            )  # the style is the reference's, not the source's
+    return [
+        Example(source, tuple(references), style=style)
+        for (source, style), references in references_by_source.items()
+    ]

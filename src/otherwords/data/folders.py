@@ -19,15 +19,15 @@ def find_split(folder: Path, split: str) -> list[Path]:
     """The files that hold `split`: none, one, or one for each of GYAFC's domains."""
     entries = [entry for entry in sorted(folder.iterdir()) if entry.name[0] not in ".~"]
     named = [e for e in entries if _NAMES[split] & set(re.findall("[a-z]+", e.name.lower()))]
-    found = [source for entry in named for source in _sources(entry)]
-    references = {file for source in found for file in reference_files(source)}
-    found = [file for file in found if file not in references]
-    found = [file for file in found if file.name.lower().split(".")[0] in _NAMES[split]] or found
-    if len(found) > 1:
-        listed = " and ".join(file.name for file in found[:2])
+    files = [source for entry in named for source in _sources(entry)]
+    references = {file for source in files for file in reference_files(source)}
+    files = [file for file in files if file not in references]
+    files = [file for file in files if file.name.lower().split(".")[0] in _NAMES[split]] or files
+    if len(files) > 1:
+        listed = " and ".join(file.name for file in files[:2])
         raise InputError(f"{folder} has several {split} files: {listed}. Keep only one there.")
     domains = [entry for entry in entries if any(entry.glob("train/informal*"))]
-    return found or [file for domain in domains for file in find_split(domain, split)]
+    return files or [file for domain in domains for file in find_split(domain, split)]
 
 
 def _sources(entry: Path) -> list[Path]:
@@ -38,10 +38,15 @@ def _sources(entry: Path) -> list[Path]:
     return [entry] if suffix in _SUFFIXES or SOURCE_NAME.fullmatch(entry.name) else []
 
 
+def split_files(folder: Path) -> list[Path]:
+    """Returns the files of all the splits that a folder has, training first."""
+    return [file for split in SPLITS for file in find_split(folder, split)]
+
+
 def files_of(path: Path, split: str) -> list[Path]:
     """`path` itself, or if it is a folder the files of its `split`."""
     if not path.is_dir():
         return [path]
-    if found := find_split(path, split):
-        return found
+    if files := find_split(path, split):
+        return files
     raise InputError(f"{path} has no {split} file. Add one such as {split}.tsv, or give a file.")

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from otherwords.data.columns import CHOOSE, Columns, is_column_name
+from otherwords.data.columns import CHOOSE, Columns, is_column_name, labelled_columns
 from otherwords.data.examples import Layout
 from otherwords.data.labels import VOTES
 from otherwords.errors import InputError
@@ -18,25 +18,33 @@ _SENTENCE_END = re.compile(r"[.?!。？！]$")
 
 
 def cell(row: list[str], place: int) -> str:
+    """Returns a cell without the spaces round it, or nothing if the row is shorter."""
     return row[place].strip() if place < len(row) else ""
 
 
 def width_of(row: list[str]) -> int:
+    """Returns the number of cells up to the last one that holds text."""
     return len(row) if row[-1].strip() else max(i for i, c in enumerate(row, 1) if c.strip())
 
 
 def usual_width(sample: Sample) -> int:
+    """Returns the commonest width among some rows."""
     widths = Counter(width_of(row) for _, row in sample)
     return max(widths, key=lambda width: (widths[width], width))
 
 
 def by_position(sample: Sample, path: Path, layout: Layout, unpaired: bool) -> Columns:
+    """Returns the columns of a table without a header, by the options or by their order."""
     width = usual_width(sample)
     line, first = next((line, row) for line, row in sample if width_of(row) >= min(2, width))
     place, listed = f"{path}, line {line}", ", ".join(text.strip()[:30] for text in first)
     names = [text.strip() for text in first if text.strip()]
     odd = len(names) > 1 and _unlike(names, [row for number, row in sample if number > line])
     label = next((i for i in range(2, width) if VOTES.fullmatch(cell(first, i))), None)
+    if not layout.chosen and None not in labelled_columns(first):
+        raise InputError(
+            f"{place}: the header {listed} is that of labelled examples, and not of pairs. {CHOOSE}"
+        )
     if layout.chosen:
         columns = _chosen(layout, width, unpaired, f"{place} ({listed})", label)
     elif odd and (

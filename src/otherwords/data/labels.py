@@ -17,7 +17,8 @@ _MEANINGS = dict.fromkeys(["1", "1.0", "true", "yes", "y"], True) | dict.fromkey
 )
 
 
-def _meaning(label: str) -> bool | None:
+def label_meaning(label: str) -> bool | None:
+    """Returns whether a label says yes or no, or None if it says neither."""
     votes = VOTES.fullmatch(label)
     return int(votes[1]) >= _LEAST_VOTES if votes else _MEANINGS.get(label.casefold())
 
@@ -25,7 +26,7 @@ def _meaning(label: str) -> bool | None:
 def are_labels(values: Iterable[str], name: str, place: str) -> bool:
     """A column that is merely called `label` may hold something else, such as a topic."""
     given = [value for value in values if value]
-    if given and sum(_meaning(value) is not None for value in given) * 2 > len(given):
+    if given and sum(label_meaning(value) is not None for value in given) * 2 > len(given):
         return True
     if given:
         message = "%s: column %s holds %r and the like, not 0 and 1, so all rows count as pairs."
@@ -34,7 +35,8 @@ def are_labels(values: Iterable[str], name: str, place: str) -> bool:
 
 
 def rejection(label: str, name: str, path: object, line: int) -> Skipped | None:
-    meaning = _meaning(label)
+    """Returns why a row with this label is skipped, or None if it is a paraphrase."""
+    meaning = label_meaning(label)
     if meaning is None:
         raise InputError(
             f"{path}, line {line}: column {name} holds {label!r}, which is neither 0 nor 1. Mend "

@@ -15,8 +15,8 @@ Flags = NDArray[np.bool_]
 
 def _among(these: NDArray[np.int64], those: NDArray[np.int64]) -> Flags:
     ordered = np.sort(those)
-    found: Flags = ordered[ordered.searchsorted(these).clip(max=len(ordered) - 1)] == these
-    return found
+    is_among: Flags = ordered[ordered.searchsorted(these).clip(max=len(ordered) - 1)] == these
+    return is_among
 
 
 class Leaks(NamedTuple):
@@ -30,12 +30,12 @@ class Leaks(NamedTuple):
     shared_sentence: Flags  # on either side, so it includes the other two
 
 
-class Prints:
+class Fingerprints:
     """The hashes and lengths of each pair."""
 
     def __init__(self, examples: Iterable[Example]) -> None:
         values, self.size = array("q"), 0
-        for source, references, _ in examples:
+        for source, references, *_ in examples:
             key, length = hash(wording(source) or source), len(space_out(source).split())
             for text in references:
                 values.extend((self.size, hash((source, text)), key, hash(wording(text) or text)))
@@ -45,14 +45,18 @@ class Prints:
             np.frombuffer(values, np.int64).reshape(-1, 6).T
         )
 
-    def leaks_from(self, other: "Prints") -> Leaks:
+    def leaks_from(self, other: "Fingerprints") -> Leaks:
+        """Returns which of these rows `other` has too."""
+
         def by_row(flags: Flags) -> Flags:
             rows: Flags = np.bincount(self.rows, flags, self.size) > 0
             return rows
 
-        said = np.concatenate([other.sources, other.references])
+        other_sentences = np.concatenate([other.sources, other.references])
         return Leaks(
             by_row(_among(self.pairs, other.pairs)),
             by_row(_among(self.sources, other.sources)),
-            by_row(_among(self.sources, said) | _among(self.references, said)),
+            by_row(
+                _among(self.sources, other_sentences) | _among(self.references, other_sentences)
+            ),
         )

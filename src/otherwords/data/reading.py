@@ -1,21 +1,20 @@
 """The one way in for data: a path to its examples."""
 
-import gzip
 import logging
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from otherwords.data.aligned import aligned_rows, other_style, reference_files
-from otherwords.data.delimited import read_delimited
+from otherwords.data.delimited import DelimitedFile
 from otherwords.data.examples import Example, Layout, Row, Skipped
-from otherwords.data.records import record_rows
-from otherwords.data.tables import table_rows
-from otherwords.data.workbook import read_workbook
+from otherwords.data.pair_records import record_rows
+from otherwords.data.pair_tables import table_rows
+from otherwords.data.tabular import JSON_SUFFIXES
+from otherwords.data.workbook import Workbook
 from otherwords.errors import InputError
-from otherwords.text.encodings import legacy_encoding, open_lines
+from otherwords.text_files import TextFile, suffix_of
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +29,7 @@ class Skips:
         self._first: dict[str, int] = {}
 
     def sift(self, rows: Iterable[Row]) -> Iterator[Example]:
+        """Yields the examples among `rows`, and counts the others."""
         for row in rows:
             if isinstance(row, Skipped):
                 self.counts[row.reason] += 1
@@ -52,6 +52,7 @@ def read_examples(
 
 
 def sift(rows: Iterable[Row], path: Path) -> list[Example]:
+    """Returns the examples among a file's rows, and warns of those that were skipped."""
     skips = Skips()
     examples = list(skips.sift(rows))
     if not examples:
@@ -63,7 +64,7 @@ def sift(rows: Iterable[Row], path: Path) -> list[Example]:
 
 
 def read_rows(path: Path, layout: Layout | None = None, unpaired: bool = False) -> Iterator[Row]:
-    """Streams `path`. The format is told from its content and its neighbours' names."""
+    """Streams `path`. Its name, its first line and its neighbours' names tell the format."""
     layout = layout or Layout()
     opposite = other_style(path) if layout.reverse else None
     rows = _rows(opposite or path, layout, unpaired)
@@ -83,32 +84,20 @@ def _rows(path: Path, layout: Layout, unpaired: bool) -> Iterator[Row]:
         raise InputError(f"{path} is a folder. Give one of its files.")
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a pipe or a device, and data is read twice. Give a file.")
-    if _is_zip(path):
-        return table_rows(
-            read_workbook(path, layout.sheet), path, layout, unpaired, delimited=False
-        )
+    suffix = suffix_of(path)
+    if suffix in (".xlsx", ".xlsm"):
+        rows = Workbook(path, layout.sheet).rows()
+        return table_rows(rows, path, layout, unpaired, delimited=False)
+    if suffix in (".xls", ".ods", ".numbers", ".parquet"):
+        raise InputError(f"{path} is not a text file or an .xlsx one. Save it as .xlsx or CSV.")
     if layout.sheet:
         raise InputError(f"{path} is not an Excel workbook. Remove --sheet.")
-    with open_lines(path) as lines:
-        first = next(filter(str.strip, lines), "")
-    aligned = [path, *reference_files(path)]
-    for file in aligned:
-        if encoding := legacy_encoding(file):
-            logger.warning("%s is not UTF-8, and was read as %s.", file, encoding)
-    if aligned[1:]:
+    file = TextFile(path, layout.encoding)
+    if references := reference_files(path):
         if layout.chosen:
             raise InputError(f"{path} is line-aligned and has no columns. Remove those options.")
-        return aligned_rows(aligned)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".tsv" and _JSON_START.match(first)):
-        return record_rows(path, layout, unpaired)
-    return table_rows(read_delimited(path, suffix == ".csv"), path, layout, unpaired)
-
-
-def _is_zip(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            packed = file.peek(2).startswith(b"\x1f\x8b")
-            return (gzip.GzipFile(fileobj=file) if packed else file).read(4) == b"PK\x03\x04"
-    except (OSError, EOFError, zlib.error):
-        return False  # reading it as text says what is wrong
+        return aligned_rows([file, *(TextFile(other, layout.encoding) for other in references)])
+    first = next(filter(str.strip, file.lines()), "")
+    if suffix in JSON_SUFFIXES or (suffix != ".tsv" and _JSON_START.match(first)):
+        return record_rows(file, layout, unpaired)
+    return table_rows(DelimitedFile(file, layout.source_column).rows(), path, layout, unpaired)

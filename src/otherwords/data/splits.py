@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from otherwords.data.examples import Example, Layout, sentences
-from otherwords.data.folders import SPLITS, find_split
+from otherwords.data.folders import SPLITS, split_files
 from otherwords.data.reading import read_examples
 from otherwords.errors import InputError
 from otherwords.files import write_file
@@ -29,9 +29,9 @@ def connected_groups(keys: Iterable[Iterable[Hashable]]) -> list[list[int]]:
             row = parents[row]
         return row
 
-    for row, own in enumerate(keys):
+    for row, row_keys in enumerate(keys):
         parents.append(row)
-        for key in own:
+        for key in row_keys:
             parents[root(row)] = root(owners.setdefault(key, row))
     groups = defaultdict(list)
     for row in range(len(parents)):
@@ -111,7 +111,12 @@ def split(
     refuse_taken(Path(out))
     rest = read_examples([Path(data)], layout)
     if tokenise:
-        rest = [Example(split_marks(s), tuple(map(split_marks, r)), m) for s, r, m in rest]
+        rest = [
+            e._replace(
+                source=split_marks(e.source), references=tuple(map(split_marks, e.references))
+            )
+            for e in rest
+        ]
     tenth, parts = max(1, len(_linked(rest) if merge else rest) // 10), {}
     for name, size, most in (("test", test, 4000), ("valid", valid, 1000)):
         size = min(tenth, most) if size is None else size
@@ -132,21 +137,22 @@ def split(
 
 
 def refuse_taken(folder: Path) -> None:
+    """Raises an error if `folder` holds splits already."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give --out a folder.")
-    taken = (
-        [file for name in SPLITS for file in find_split(folder, name)] if folder.exists() else []
-    )
+    taken = split_files(folder) if folder.exists() else []
     if taken:
         raise InputError(f"{folder} already holds {taken[0].name}. Choose another --out.")
 
 
 def write_splits(folder: Path, parts: Mapping[str, Sequence[Example]]) -> dict[str, int]:
+    """Writes each part as JSON Lines, and returns their sizes."""
     for name, examples in parts.items():
         records = (
             {"sentences": [e.source, *e.references]}
             if e.mutual
             else {"source": e.source, "references": e.references}
+            | ({"style": e.style} if e.style else {})
             for e in examples
         )
         lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)

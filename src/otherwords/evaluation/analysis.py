@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 
 
 class _Options(Settings):
+    """The settings of local PCA."""
+
     vectors: int = Field(1_000_000, ge=3)
     centres: int = Field(200, ge=1)
     neighbours: int = Field(500, ge=2, le=100_000)
@@ -54,22 +56,22 @@ def analyze(
     read = read_examples(files_of(Path(data), "train"), layout, unpaired=True)
     examples = list({example.source: example for example in read}.values())
     random.Random(settings.seed).shuffle(examples)
-    found: list[dict[str, Any]] = [
+    analyses: list[dict[str, Any]] = [
         {"model": os.fspath(name)} | _analyse(bundle, examples, settings)
         for name, bundle in zip(models, bundles, strict=True)
     ]
     notes = []
-    if len({model["width"] for model in found}) > 1:
+    if len({model["width"] for model in analyses}) > 1:
         notes.append("The spaces differ in width, so their numbers of components do not compare.")
-    if any(min(settings.neighbours, m["vectors"] - 1) < m["width"] for m in found):
+    if any(min(settings.neighbours, m["vectors"] - 1) < m["width"] for m in analyses):
         notes.append("There are fewer neighbours than dimensions, which caps the components.")
-    if flat := [model["model"] for model in found if not model["explained_variance"]]:
+    if flat := [model["model"] for model in analyses if not model["explained_variance"]]:
         notes.append(f"No neighbourhood of {flat[0]} varies: it collapsed, or lacks these words.")
     for note in notes:
         logger.warning("%s", note)
-    report = {"models": found, "settings": settings.model_dump(), "notes": notes}
+    report = {"models": analyses, "settings": settings.model_dump(), "notes": notes}
     write_file(Path(out, "analysis.json"), json.dumps(report, indent=1) + "\n")
-    write_file(Path(out, "analysis.png"), plot_spaces(found, notes))
+    write_file(Path(out, "analysis.png"), plot_spaces(analyses, notes))
     return report
 
 
@@ -94,6 +96,7 @@ def _analyse(model: Bundle, examples: Sequence[Example], settings: _Options) -> 
 
 
 def plot_spaces(models: list[dict[str, Any]], notes: list[str]) -> bytes:
+    """Returns a PNG of each model's explained variance, KL and active units."""
     figure = Figure(figsize=(12, 5), layout="constrained")
     places = figure.subplot_mosaic([["curves", "kl"], ["curves", "active"]], width_ratios=[3, 2])
     axes, names = places["curves"], [model["model"][-40:].replace("$", r"\$") for model in models]
@@ -118,7 +121,10 @@ def plot_spaces(models: list[dict[str, Any]], notes: list[str]) -> bytes:
             range(len(names)), values, color=[line.get_color() for line in lines], tick_label=names
         )
         has = [place == "active" or bool(m.keys() & {"kl", "attention_kl"}) for m in models]
-        labels = [f"{v:.4g}" if own else "no latent" for v, own in zip(values, has, strict=True)]
+        labels = [
+            f"{v:.4g}" if is_latent else "no latent"
+            for v, is_latent in zip(values, has, strict=True)
+        ]
         places[place].bar_label(drawn, labels, padding=2)
         places[place].set(title=title, xmargin=0.15)
         places[place].invert_yaxis()

@@ -10,7 +10,7 @@ from otherwords.metrics.metric import Metric, ratio
 from otherwords.models.bag import PREDICTED
 from otherwords.models.loading import load_model
 from otherwords.search.job import pad
-from otherwords.text.tokenizer import PAD, Encoded
+from otherwords.text.tokenizer import PAD, EncodedText
 from otherwords.text.words import content_words, words
 
 _BATCH = 64
@@ -18,8 +18,12 @@ _BATCH = 64
 
 @torch.no_grad()
 def bag_metrics(
-    model: Bundle, sources: Sequence[Encoded], examples: Sequence[Example], outputs: Sequence[str]
+    model: Bundle,
+    sources: Sequence[EncodedText],
+    examples: Sequence[Example],
+    outputs: Sequence[str],
 ) -> dict[str, Metric]:
+    """Returns the bag's precision and recall, and how much of the outputs comes from it."""
     network, names = load_model(model), list(model.words())
     size = min(model.manifest.recipe["model"]["bottleneck"]["size"], len(names))
     predicted: list[set[str]] = []

@@ -39,6 +39,8 @@ def _batches(rows: Sequence[Sequence[int]], filler: int) -> Iterator[tuple[list[
 
 
 class Judges:
+    """An entailment model and a language model, which together judge rewrites."""
+
     def __init__(self, entailment: str = ENTAILMENT_MODEL, fluency: str = FLUENCY_MODEL) -> None:
         self._names = entailment, fluency
         self._entailment = _load(AutoModelForSequenceClassification, entailment)
@@ -52,14 +54,16 @@ class Judges:
         options = {"split_special_tokens": True, "verbose": False}
         rows = [tokenizer(*pair, **options)["input_ids"] for pair in pairs]
         fitting = [i for i, row in enumerate(rows) if len(row) <= tokenizer.model_max_length]
-        chances, label = [0.0] * len(pairs), model.config.label2id["entailment"]
-        for chosen, ids, real in _batches([rows[i] for i in fitting], tokenizer.pad_token_id):
-            found = (
-                model(input_ids=ids, attention_mask=real.long()).logits.float().softmax(1)[:, label]
+        entailments, label = [0.0] * len(pairs), model.config.label2id["entailment"]
+        for chosen, ids, unpadded in _batches([rows[i] for i in fitting], tokenizer.pad_token_id):
+            probabilities = (
+                model(input_ids=ids, attention_mask=unpadded.long())
+                .logits.float()
+                .softmax(1)[:, label]
             )
-            for i, chance in zip(chosen, found.tolist(), strict=True):
-                chances[fitting[i]] = chance
-        return chances
+            for i, chance in zip(chosen, probabilities.tolist(), strict=True):
+                entailments[fitting[i]] = chance
+        return entailments
 
     @torch.inference_mode()
     def losses(self, texts: Sequence[str]) -> list[float]:
@@ -68,10 +72,12 @@ class Judges:
         start, limit = tokenizer.bos_token_id, model.config.n_positions
         rows = [[start, *tokenizer(text, verbose=False)["input_ids"]][:limit] for text in texts]
         losses = [0.0] * len(texts)
-        for chosen, ids, real in _batches(rows, start):
-            logits = model(input_ids=ids, attention_mask=real.long()).logits[:, :-1].float()
-            each = -logits.log_softmax(2).gather(2, ids[:, 1:, None])[:, :, 0] * real[:, 1:]
-            for i, loss in zip(chosen, (each.sum(1) / real[:, 1:].sum(1)).tolist(), strict=True):
+        for chosen, ids, unpadded in _batches(rows, start):
+            logits = model(input_ids=ids, attention_mask=unpadded.long()).logits[:, :-1].float()
+            each = -logits.log_softmax(2).gather(2, ids[:, 1:, None])[:, :, 0] * unpadded[:, 1:]
+            for i, loss in zip(
+                chosen, (each.sum(1) / unpadded[:, 1:].sum(1)).tolist(), strict=True
+            ):
                 losses[i] = loss
         return losses
 
@@ -94,5 +100,5 @@ class Judges:
         }
 
     def _entailed(self, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], float]:
-        found = zip(pairs, self.entailments(pairs), strict=True)
-        return {pair: chance for pair, chance in found if chance > _LEAST_ENTAILMENT}
+        scored = zip(pairs, self.entailments(pairs), strict=True)
+        return {pair: chance for pair, chance in scored if chance > _LEAST_ENTAILMENT}

@@ -24,6 +24,8 @@ _MOST_BYTES = 2**31
 
 
 class Latents(NamedTuple):
+    """The vectors of one latent space, its name, and its KL and active units."""
+
     space: str
     vectors: NDArray[np.float32]
     figures: dict[str, float]
@@ -38,20 +40,23 @@ def collect(model: Bundle, examples: Sequence[Example], most: int) -> Latents:
     sums = torch.zeros(2, 1, dtype=torch.float64)
     for start in range(0, len(examples), _BATCH):
         batch = examples[start : start + _BATCH]
-        texts = [(encode_source(s, tokenizer, model), (*own, s)[0]) for s, own, _ in batch]
+        texts = [
+            (encode_source(s, tokenizer, model), (*batch_values, s)[0])
+            for s, batch_values, *_ in batch
+        ]
         source = torch.from_numpy(pad([s.ids for s, _ in texts], PAD))
         targets = [tokenizer.encode_target(t, s)[: model.manifest.max_length] for s, t in texts]
         target = torch.from_numpy(pad(targets, PAD))
         encoded = network.encode(source, truth=Truth(target, target[:, :0]))
-        space, vectors, own = _vectors(network, encoded, target)
+        space, vectors, batch_values = _vectors(network, encoded, target)
         if not start:
             width = vectors.shape[1]
             store = np.empty((min(most, _MOST_BYTES // (4 * width)), width), np.float32)
         vectors, sources = vectors[: len(store) - filled], sources + len(batch)
         store[filled : filled + len(vectors)] = vectors.numpy()
         sums = sums + torch.stack([vectors.double().sum(0), vectors.double().square().sum(0)])
-        for name in sorted(own.keys() & {"kl", "attention_kl"}):
-            penalties[name] += own[name].sum().item()
+        for name in sorted(batch_values.keys() & {"kl", "attention_kl"}):
+            penalties[name] += batch_values[name].sum().item()
         if (filled := filled + len(vectors)) == len(store):
             break
     variances = sums[1] / filled - (sums[0] / filled) ** 2
@@ -68,5 +73,9 @@ def _vectors(
         return space, encoded.vectors(), encoded.penalties
     path, memory = teacher_forced(target), encoded.memory
     hidden = network.backbone.decode(memory, network.start(memory), network.known(path.fed), None)
-    penalties = {name: each[path.real] for name, each in hidden.penalties.items()}
-    return "attention contexts", hidden.extras["context"][path.real], encoded.penalties | penalties
+    penalties = {name: each[path.unpadded] for name, each in hidden.penalties.items()}
+    return (
+        "attention contexts",
+        hidden.extras["context"][path.unpadded],
+        encoded.penalties | penalties,
+    )

@@ -18,10 +18,10 @@ def nearest(
     for start in range(0, len(vectors), _CHUNK):
         chunk = vectors[start : start + _CHUNK] - origin
         rows = np.arange(start, start + len(chunk))
-        own = (chunk**2).sum(1) - 2 * points @ chunk.T
-        own[centres[:, None] == rows] = np.inf
-        distances = np.concatenate([distances, own], 1)
-        best = np.concatenate([best, np.broadcast_to(rows, own.shape)], 1)
+        chunk_distances = (chunk**2).sum(1) - 2 * points @ chunk.T
+        chunk_distances[centres[:, None] == rows] = np.inf
+        distances = np.concatenate([distances, chunk_distances], 1)
+        best = np.concatenate([best, np.broadcast_to(rows, chunk_distances.shape)], 1)
         kept = distances.argpartition(min(count, distances.shape[1]) - 1, 1)[:, :count]
         best, distances = np.take_along_axis(best, kept, 1), np.take_along_axis(distances, kept, 1)
     return best

@@ -12,18 +12,20 @@ import numpy as np
 
 from otherwords.data.examples import Example, Layout, Row
 from otherwords.data.folders import files_of
-from otherwords.data.leaks import Prints
+from otherwords.data.leaks import Fingerprints
 from otherwords.data.reading import read_examples, read_rows, sift
 from otherwords.errors import InputError, needs_extra
-from otherwords.evaluation.outputs import file_outputs, lookup_outputs
+from otherwords.evaluation.hypothesis_files import file_outputs
+from otherwords.evaluation.outputs import lookup_outputs
 from otherwords.evaluation.scoring import measure, summarise
-from otherwords.evaluation.systems import Decoding, System, model_system
+from otherwords.evaluation.systems import RunSettings, System, model_system
 from otherwords.metrics.metric import RESAMPLES
 from otherwords.settings import parse
 
 logger = logging.getLogger(__name__)
 
 _FEW_ROWS = 30
+_SHOWN_ROWS = 3
 _Path = str | os.PathLike[str]
 
 
@@ -44,17 +46,19 @@ def evaluate(
     """The report that `otherwords evaluate --json` prints.
 
     A model is a folder, a Hub id or "built-in". `decoding` takes `rewrite`, `n`, `beam`,
-    `min_length`, `no_copies`, `reference_bag` and `threads`, as the command does.
+    `min_length`, `no_copies`, `reference_bag`, `change` and `threads`, as the command does.
     """
-    how = parse(Decoding, decoding, "Options")
+    how = parse(RunSettings, decoding, "Options")
     if isinstance(models, str) or isinstance(hypotheses, str) or not (models or hypotheses):
         raise InputError("Say what to score: --model DIR or --hypotheses FILE (in Python, lists).")
-    if not models and (unused := how.changed(*Decoding.model_fields)):
+    if not models and (unused := how.changed(*RunSettings.model_fields)):
         raise InputError(f"{unused} says how to run a model, and none was given. Remove it.")
     rows, examples = _read(Path(data), layout)
     size = min(sample or len(examples), len(examples))
     chosen = sorted(random.Random(seed).sample(range(len(examples)), size))
-    files = [(path, file_outputs(Path(path), rows)) for path in hypotheses]
+    files = [
+        (path, file_outputs(Path(path), rows, (layout or Layout()).encoding)) for path in hypotheses
+    ]
     examples = [examples[i] for i in chosen]
     known = _read_train(Path(train), Path(data), layout or Layout()) if train else []
     if known and not examples[0].references:
@@ -75,10 +79,14 @@ def evaluate(
     measured = {key: measure(system, examples, cut, judges) for key, system in systems.items()}
     report = summarise(measured, np.ones(len(examples), bool), seed, _resampled)
     if known:
-        clean = ~Prints(examples).leaks_from(Prints(known)).shared_sentence
+        clean = ~Fingerprints(examples).leaks_from(Fingerprints(known)).shared_sentence
         report["unleaked"] = (
             summarise(measured, clean, seed, _resampled) if clean.any() else {"rows": 0}
         )
+    report["examples"] = [
+        {"source": example.source, "outputs": [next(iter(s.outputs[row]), None) for s in tested]}
+        for row, example in enumerate(examples[:_SHOWN_ROWS])
+    ]
     signatures = {k: m.signature for s in measured.values() for k, m in s.metrics.items()}
     settings = {"cut": cut, "sample": sample, "seed": seed, "resamples": RESAMPLES}
     settings |= how.model_dump(exclude={"threads"}) if models else {}

@@ -24,6 +24,8 @@ BASELINES = ("copy", "lookup")
 
 @dataclass(frozen=True)
 class Measured:
+    """One system's metrics, before they are summed over any rows."""
+
     name: str
     metrics: dict[str, Metric]
     tokens: list[list[str]]  # of each row's output
@@ -36,14 +38,14 @@ def measure(
     """A row with no candidate counts as a copy. `cut` keeps that many words of each output."""
     sources = [example.source for example in examples]
     references = [example.references for example in examples if example.references]
-    script = Script.of([*sources, *(own[0] for own in references)])
+    script = Script.of([*sources, *(texts[0] for texts in references)])
     candidates = [
-        [" ".join(text.split()[:cut]) for text in own or [source]]
-        for own, source in zip(system.outputs, sources, strict=True)
+        [" ".join(text.split()[:cut]) for text in texts or [source]]
+        for texts, source in zip(system.outputs, sources, strict=True)
     ]
-    outputs, metrics = [own[0] for own in candidates], dict[str, Metric]()
+    outputs, metrics = [texts[0] for texts in candidates], dict[str, Metric]()
     if judges:
-        firsts = [own[0] if own else None for own in system.rewrites or system.outputs]
+        firsts = [texts[0] if texts else None for texts in system.rewrites or system.outputs]
         metrics |= judges.metrics(sources, firsts)
     metrics |= standard_metrics(outputs, sources, references, script)
     if among := pairwise_bleu(candidates, script):
@@ -51,9 +53,9 @@ def measure(
     if script.tokenised and not Script.of(outputs).tokenised:
         outputs = list(map(split_marks, outputs))  # or only the baselines would match the marks
     metrics |= paper_metrics(outputs, references, script) if references else {}
-    answered = np.array([bool(own) for own in system.outputs])
-    said = list(map(script.tokens, outputs))
-    return Measured(system.name, metrics | system.metrics, said, answered)
+    answered = np.array([bool(texts) for texts in system.outputs])
+    tokens = list(map(script.tokens, outputs))
+    return Measured(system.name, metrics | system.metrics, tokens, answered)
 
 
 def summarise(
@@ -70,11 +72,11 @@ def summarise(
     }
     draws, summary = resample(metrics, seed), dict[str, Any](rows=int(rows.sum()))
     for key, system in systems.items():
-        said = [system.tokens[row] for row in np.flatnonzero(rows)]
+        tokens = [system.tokens[row] for row in np.flatnonzero(rows)]
         summary[key] = (
             {"name": system.name}
             | {name: metrics[key, name].value() for name in system.metrics}
-            | {f"dist_{order}": distinct(said, order) for order in (1, 2)}
+            | {f"dist_{order}": distinct(tokens, order) for order in (1, 2)}
             | {"no_candidate": int((~system.answered[rows]).sum())}
             | {"intervals": {name: interval(draws[key, name]) for name in system.metrics}}
         )

@@ -3,13 +3,14 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from otherwords import bundle
+from otherwords.models.graph_functions import GraphFunctions, prefixed, within
 from otherwords.models.interface import Tensors
-from otherwords.models.serving import Served, prefixed, within
 from otherwords.search.engine import Axes
 from otherwords.text.tokenizer import END, PAD, UNKNOWN
 
@@ -19,7 +20,9 @@ _OPSET = 20
 
 
 class _Positional(nn.Module):
-    def __init__(self, served: Served, method: str, names: Sequence[str]) -> None:
+    """Calls a function of named tensors with positional ones, as tracing needs."""
+
+    def __init__(self, served: GraphFunctions, method: str, names: Sequence[str]) -> None:
         super().__init__()
         self.served, self._method, self._names = served, method, names
 
@@ -39,7 +42,7 @@ def _example(shapes: Mapping[str, Axes], known: Tensors, rows: int, length: int)
 
 
 @torch.no_grad()
-def trace(served: Served, folder: Path) -> None:
+def trace(served: GraphFunctions, folder: Path) -> None:
     """Writes the graphs with float weights."""
     source = torch.tensor([[UNKNOWN, UNKNOWN, END], [UNKNOWN, END, PAD]])
     shapes = served.encode_inputs()
@@ -55,7 +58,7 @@ def trace(served: Served, folder: Path) -> None:
 
 
 def _export(
-    served: Served, method: str, inputs: Tensors, shapes: Mapping[str, Axes], path: Path
+    served: GraphFunctions, method: str, inputs: Tensors, shapes: Mapping[str, Axes], path: Path
 ) -> None:
     """Every axis may vary, but for those that `shapes` fixes."""
     module = _Positional(served, method, list(inputs)).eval()
@@ -68,13 +71,24 @@ def _export(
         }
         for name, tensor in (inputs | outputs).items()
     }
+    trace_module(module, inputs, list(outputs), axes, str(path))
+
+
+def trace_module(
+    module: nn.Module,
+    inputs: Tensors,
+    outputs: Sequence[str],
+    axes: Mapping[str, Mapping[int, str]],
+    destination: Any,
+) -> None:
+    """Writes `module` as ONNX to a path or a binary file. `axes` names those that may vary."""
     # The tracing exporter warns that it is the older of two. The newer cannot keep the length
     # of a recurrent layer open. What a trace may get wrong, `check` finds at other shapes.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             module,
             tuple(inputs.values()),
-            str(path),
+            destination,
             input_names=list(inputs),
             output_names=list(outputs),
             dynamic_axes=axes,

@@ -31,8 +31,9 @@ class _Int8(NamedTuple):
     transposed: bool = False
 
 
-def quantise_graph(model: onnx.ModelProto, weights: bytes) -> bytes:
-    rewriter = _Rewriter(model.graph, layout(weights))
+def quantise_graph(model: onnx.ModelProto, weights: bytes, prefix: str = WEIGHT_PREFIX) -> bytes:
+    """Returns the graph. `prefix` comes before the names of `weights` in the float graph."""
+    rewriter = _Rewriter(model.graph, layout(weights), prefix)
     nodes = rewriter.rewritten()
     del model.graph.node[:]
     model.graph.node.extend(nodes)
@@ -45,8 +46,10 @@ def quantise_graph(model: onnx.ModelProto, weights: bytes) -> bytes:
 
 
 class _Rewriter:
+    """Walks a float graph, and replaces its matrix products with int8 ones."""
+
     def __init__(
-        self, graph: onnx.GraphProto, stored: dict[str, tuple[list[int], int, int]]
+        self, graph: onnx.GraphProto, stored: dict[str, tuple[list[int], int, int]], prefix: str
     ) -> None:
         self._graph, self._stored = graph, stored
         self._nodes: list[NodeProto] = []
@@ -54,7 +57,7 @@ class _Rewriter:
         self._made: dict[Any, str] = {}
         self.initializers = [numpy_helper.from_array(v, name) for name, v in _CONSTANTS.items()]
         for tensor in graph.initializer:
-            name = tensor.name.removeprefix(WEIGHT_PREFIX)
+            name = tensor.name.removeprefix(prefix)
             if name + SCALE in stored:
                 values = self._external(name, TensorProto.INT8)
                 self._int8[tensor.name] = _Int8(values, self._external(name + SCALE))

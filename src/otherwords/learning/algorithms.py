@@ -3,7 +3,7 @@
 alpha is the chance that the decoder's input is the gold token, beta that the scored token is.
 """
 
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
@@ -14,17 +14,28 @@ from otherwords.settings import Settings
 _ALWAYS, _NEVER = constant(1), constant(0)
 _EXPONENTIAL, _SIGMOID = Schedule(kind="exponential"), Schedule(kind="inverse-sigmoid")
 
+
+class Algorithm(NamedTuple):
+    """One row of the thesis's table."""
+
+    alpha: Schedule
+    beta: Schedule
+    weighted_by_reward: bool
+
+
 ALGORITHMS = {
-    "mle": (_ALWAYS, _ALWAYS),
-    "dagger": (_EXPONENTIAL, _ALWAYS),
-    "reinforce": (_NEVER, _NEVER),
-    "reinforce-gti": (_ALWAYS, _NEVER),
-    "reinforce-so": (_ALWAYS, _SIGMOID),
-    "reinforce-sio": (_EXPONENTIAL, _SIGMOID),
+    "mle": Algorithm(_ALWAYS, _ALWAYS, weighted_by_reward=False),
+    "dagger": Algorithm(_EXPONENTIAL, _ALWAYS, weighted_by_reward=False),
+    "reinforce": Algorithm(_NEVER, _NEVER, weighted_by_reward=True),
+    "reinforce-gti": Algorithm(_ALWAYS, _NEVER, weighted_by_reward=True),
+    "reinforce-so": Algorithm(_ALWAYS, _SIGMOID, weighted_by_reward=True),
+    "reinforce-sio": Algorithm(_EXPONENTIAL, _SIGMOID, weighted_by_reward=True),
 }
 
 
 class LearningSettings(Settings):
+    """The `learning` table of a recipe."""
+
     algorithm: Literal[
         "mle", "dagger", "reinforce", "reinforce-gti", "reinforce-so", "reinforce-sio"
     ] = "mle"
@@ -44,31 +55,36 @@ class LearningSettings(Settings):
 
     @property
     def rates(self) -> tuple[Schedule, Schedule]:
-        alpha, beta = ALGORITHMS[self.algorithm]
+        """The schedules of alpha and beta."""
+        alpha, beta, _ = ALGORITHMS[self.algorithm]
         return self.alpha or alpha, self.beta or beta
 
     @property
     def reinforces(self) -> bool:
-        return self.algorithm.startswith("reinforce")
+        """Whether roll-outs are weighted by their reward."""
+        return ALGORITHMS[self.algorithm].weighted_by_reward
 
     @property
     def selects_by_reward(self) -> bool:
+        """Whether validation reward picks the best checkpoint, in place of the loss."""
         return self.select == "reward" if self.select else self.algorithm != "mle"
 
     @model_validator(mode="after")
     def _all_apply(self) -> Self:
-        for name, own in zip(("alpha", "beta"), ALGORITHMS[self.algorithm], strict=True):
+        for name, schedule in zip(("alpha", "beta"), ALGORITHMS[self.algorithm][:2], strict=True):
             given = getattr(self, name)
-            if given and own.kind == "constant":
+            if given and schedule.kind == "constant":
                 raise ValueError(
-                    f"{self.algorithm} fixes {name} at {own.start:g}, so leave it unset"
+                    f"{self.algorithm} fixes {name} at {schedule.start:g}, so leave it unset"
                 )
             if given and max(given.start, given.end) > 1:
                 raise ValueError(f"{name} is a chance, so it cannot be over 1")
         if self.reinforces and self.beta == _ALWAYS:
             raise ValueError("with beta = 1 all roll-outs earn the same, and nothing is learned")
         if self.reward not in REWARDS and ":" not in self.reward:
-            raise ValueError(f"reward is one of {', '.join(REWARDS)}, or file.py:function")
+            raise ValueError(
+                f"reward is one of {', '.join(REWARDS)}, critic:FOLDER, or file.py:function"
+            )
         if not self.reinforces and (unused := self.changed("rollouts")):
             raise ValueError(f"{unused} applies to the reinforce algorithms only")
         if self.algorithm == "mle" and self.mle_weight:

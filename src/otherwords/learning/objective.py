@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 import torch
 from torch import Tensor
@@ -36,9 +36,26 @@ class Pairs(NamedTuple):
 
 
 class Loss(NamedTuple):
+    """A batch's loss, and the figures that are logged for it."""
+
     total: Tensor  # weighted by the pairs' share; the figure `loss` is not
     figures: dict[str, float]  # `nll` is for each target token, penalties for each sentence
     tokens: int
+
+
+_Model = TypeVar("_Model", contravariant=True)
+
+
+class Objective(Protocol[_Model]):
+    """All that the trainer knows of a loss."""
+
+    def __call__(self, model: _Model, pairs: Pairs, step: int) -> Loss: ...
+
+    def validate(self, model: _Model, pairs: Pairs) -> Loss:
+        """Returns the loss and the figures of validation pairs."""
+
+    def badness(self, figures: dict[str, float]) -> float:
+        """Returns the validation figure that the best checkpoint has least of."""
 
 
 def _noise(model: Seq2Seq, like: Tensor, *shape: int) -> Tensor | None:
@@ -49,7 +66,7 @@ def _noise(model: Seq2Seq, like: Tensor, *shape: int) -> Tensor | None:
 
 def _score(model: Seq2Seq, memory: Tensors, path: Trajectory, noise: Tensor | None) -> Decoded:
     state = model.start(memory, len(path.fed) // len(next(iter(memory.values()))))
-    return model.decode(memory, state, path.fed, noise, path.real, path.scored)
+    return model.decode(memory, state, path.fed, noise, path.unpadded, path.scored)
 
 
 class Likelihood:
@@ -136,13 +153,14 @@ class Likelihood:
 
     def _rewards(self, path: Trajectory, texts: Sequence[PairText]) -> Tensor:
         """[sources, roll-outs]"""
-        width, rewards = len(path.scored) // len(texts), []
-        rows = zip(path.scored.tolist(), path.real.sum(1).tolist(), strict=True)
+        width, triples = len(path.scored) // len(texts), []
+        rows = zip(path.scored.tolist(), path.unpadded.sum(1).tolist(), strict=True)
         for row, (tokens, length) in enumerate(rows):
-            source, reference, spans = texts[row // width]
-            candidate = self._tokenizer.decode(tokens[:length], spans)
-            rewards.append(self._reward(candidate, reference, source))
-        return torch.tensor(rewards, device=path.scored.device).reshape(-1, width)
+            source, reference, masked = texts[row // width]
+            output = tokens[:length]
+            candidate = masked.decode(output) if masked else self._tokenizer.decode(output, {})
+            triples.append((candidate, reference, source))
+        return torch.tensor(self._reward(triples), device=path.scored.device).reshape(-1, width)
 
 
 class RollOut(Likelihood):
@@ -166,9 +184,9 @@ class RollOut(Likelihood):
         if settings.reinforces:
             rewards = self._rewards(path, pairs.texts)
             advantages = rewards - rewards.mean(1, keepdim=True)  # eq. 4.5
-            weighted = weighted * advantages.reshape(-1, 1).expand_as(path.real)[path.real]
+            weighted = weighted * advantages.reshape(-1, 1).expand_as(path.unpadded)[path.unpadded]
             figures["reward"] = rewards.mean().item()
-        tokens = int(teacher_forced(pairs.target).real.sum())
+        tokens = int(teacher_forced(pairs.target).unpadded.sum())
         main = -weighted.sum() / (tokens * width)
         if settings.mle_weight:
             forced = self._forced(model, encoded.memory, pairs.target)
@@ -180,5 +198,6 @@ class RollOut(Likelihood):
 def build_objective(
     settings: LearningSettings, steps: int, tokenizer: Tokenizer, max_length: int
 ) -> Likelihood:
+    """Returns the objective of the recipe's learning algorithm."""
     kind = Likelihood if settings.algorithm == "mle" else RollOut
     return kind(settings, steps, tokenizer, max_length)

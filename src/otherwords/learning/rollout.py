@@ -18,10 +18,11 @@ class Trajectory(NamedTuple):
 
     fed: Tensor
     scored: Tensor
-    real: Tensor
+    unpadded: Tensor
 
 
 def teacher_forced(target: Tensor) -> Trajectory:
+    """Returns the trajectory that is fed and scores the target's own tokens."""
     return Trajectory(functional.pad(target[:, :-1], (1, 0), value=START), target, target != PAD)
 
 

@@ -13,14 +13,18 @@ RESAMPLES = 1000
 
 
 class Metric(NamedTuple):
+    """Counts for each row, and the function that turns their sums into a score."""
+
     counts: Floats  # [rows, counts]
     score: Callable[[Floats], float]  # from 0 to 100, of the counts summed over rows
     signature: str
 
     def value(self) -> float:
+        """Returns the score of all rows."""
         return self.score(self.counts.sum(0))
 
     def of_rows(self, chosen: NDArray[np.bool_]) -> "Metric":
+        """Returns the same metric on the chosen rows alone."""
         return self._replace(counts=self.counts[chosen])
 
 
@@ -31,6 +35,7 @@ def ratio(parts: Sequence[tuple[float, float]], signature: str) -> Metric:
 
 
 def mean(values: Sequence[float], signature: str) -> Metric:
+    """Returns the metric that averages a value over the rows."""
     return ratio([(value, 1) for value in values], signature)
 
 
@@ -42,8 +47,10 @@ def resample(metrics: Mapping[_K, Metric], seed: int) -> dict[_K, Floats]:
     sums = np.stack([times @ counts for times in draws])
     ends = np.cumsum([metric.counts.shape[1] for metric in metrics.values()])
     return {
-        key: np.array([metric.score(row) for row in own])
-        for (key, metric), own in zip(metrics.items(), np.split(sums, ends[:-1], 1), strict=True)
+        key: np.array([metric.score(row) for row in metric_sums])
+        for (key, metric), metric_sums in zip(
+            metrics.items(), np.split(sums, ends[:-1], 1), strict=True
+        )
     }
 
 

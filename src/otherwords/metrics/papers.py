@@ -31,8 +31,8 @@ def _overlap(output: Tokens, reference: Tokens, kind: str) -> tuple[int, int, in
     """Matches, and the size of each side, for ROUGE-1, -2 or -L."""
     if kind == "l":
         return LCSseq.similarity(output, reference), len(output), len(reference)
-    own, theirs = ngrams(output, int(kind)), ngrams(reference, int(kind))
-    return (own & theirs).total(), own.total(), theirs.total()
+    ours, theirs = ngrams(output, int(kind)), ngrams(reference, int(kind))
+    return (ours & theirs).total(), ours.total(), theirs.total()
 
 
 def _cumulative_bleu(order: int, sums: Floats) -> float:
@@ -43,11 +43,12 @@ def _cumulative_bleu(order: int, sums: Floats) -> float:
 def paper_metrics(
     outputs: Sequence[str], references: Sequence[Sequence[str]], script: Script
 ) -> dict[str, Metric]:
+    """Returns the du3, du4 and fu scores that docs/evaluation.md defines."""
     rows = []
-    for text, own in zip(outputs, references, strict=True):
-        output, theirs = script.tokens(text), list(map(script.tokens, own))
-        found = [clipped_matches(output, theirs, order) for order in range(1, _ORDERS + 1)]
-        matches, totals = zip(*found, strict=True)
+    for text, row_references in zip(outputs, references, strict=True):
+        output, theirs = script.tokens(text), list(map(script.tokens, row_references))
+        counted = [clipped_matches(output, theirs, order) for order in range(1, _ORDERS + 1)]
+        matches, totals = zip(*counted, strict=True)
         rows.append([len(output), closest_length(output, theirs), *matches, *totals])
     exact = np.array(rows, np.float64)
     counts = exact.copy()
@@ -71,15 +72,18 @@ def _rouges(
     outputs: Sequence[str], references: Sequence[Sequence[str]], script: Script
 ) -> dict[str, Metric]:
     stems = [
-        (_stems(o, script), [_stems(text, script) for text in own])
-        for o, own in zip(outputs, references, strict=True)
+        (_stems(o, script), [_stems(text, script) for text in row_references])
+        for o, row_references in zip(outputs, references, strict=True)
     ]
     metrics, how = (
         {},
         f"mean of sentences|F1|stem:porter|letters:{'all' if script.foreign else 'ascii'}",
     )
     for kind in "12l":
-        rows = [[_overlap(output, reference, kind) for reference in own] for output, own in stems]
+        rows = [
+            [_overlap(output, reference, kind) for reference in row_references]
+            for output, row_references in stems
+        ]
         pooled = [f_score(*map(sum, zip(*row, strict=True))) for row in rows]
         metrics[f"fu_rouge_{kind}"] = mean(pooled, f"{how}|references:pooled")
         if kind != "l":

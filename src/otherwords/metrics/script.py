@@ -13,12 +13,15 @@ _FOREIGN_SHARE = 0.02
 
 
 class Script(NamedTuple):
+    """The conventions of a data set's writing."""
+
     tokenised: bool  # marks already stand apart from words, as in the thesis's released files
     unspaced: bool  # Chinese, Japanese, Thai and the like are scored by character
     foreign: bool  # letters beyond ASCII are common, so ROUGE must not drop them
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Script":
+        """Returns the conventions that most of `texts` follow."""
         ends = [word for text in texts for word in text.split() if word[-1] in ",?!."]
         others = [text for text in texts if not text.isascii()]
         foreign = sum(any(c.isalpha() and not c.isascii() for c in text) for text in others)
@@ -29,6 +32,7 @@ class Script(NamedTuple):
         )
 
     def spaced(self, text: str) -> str:
+        """Returns the text with spaces round each character of an unspaced script."""
         return space_out(text) if self.unspaced else text
 
     def tokens(self, text: str) -> list[str]:

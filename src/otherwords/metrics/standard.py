@@ -24,9 +24,11 @@ def _bleu_of(sums: Floats) -> float:
 def bleu(outputs: Sequence[str], references: Sequence[Sequence[str]], script: Script) -> Metric:
     """`references` has one list for each output, and the lists may differ in length."""
     scorer, counts = BLEU(lowercase=True, force=True, effective_order=True), []
-    for output, own in zip(outputs, references, strict=True):
-        found = scorer.sentence_score(script.spaced(output), list(map(script.spaced, own)))
-        counts.append([found.sys_len, found.ref_len, *found.counts, *found.totals])
+    for output, row_references in zip(outputs, references, strict=True):
+        score = scorer.sentence_score(
+            script.spaced(output), list(map(script.spaced, row_references))
+        )
+        counts.append([score.sys_len, score.ref_len, *score.counts, *score.totals])
     sizes = set(map(len, references))
     signature = (
         f"sacrebleu|nrefs:{sizes.pop() if len(sizes) == 1 else 'var'}|case:lc|eff:no|"
@@ -43,9 +45,9 @@ def standard_metrics(
 ) -> dict[str, Metric]:
     """Without `references`, only those that compare with the source."""
     pairs = list(zip(sources, outputs, strict=True))
-    own = bleu(outputs, [[source] for source in sources], script)
+    self_bleu = bleu(outputs, [[source] for source in sources], script)
     metrics = {
-        "self_bleu": own,
+        "self_bleu": self_bleu,
         "copy_rate": mean([wording(a) == wording(b) for a, b in pairs], "ignoring case and marks"),
         "change": mean([change(*pair) for pair in pairs], "word edit distance / longer length"),
     }
@@ -53,20 +55,20 @@ def standard_metrics(
         return metrics
     against = bleu(outputs, references, script)
     ibleu = Metric(
-        np.concatenate([against.counts, own.counts], 1),
+        np.concatenate([against.counts, self_bleu.counts], 1),
         lambda sums: 0.8 * _bleu_of(sums[:_WIDTH]) - 0.2 * _bleu_of(sums[_WIDTH:]),
         "0.8 x bleu - 0.2 x self_bleu",
     )
-    return {"bleu": against, "self_bleu": own, "ibleu": ibleu} | metrics
+    return {"bleu": against, "self_bleu": self_bleu, "ibleu": ibleu} | metrics
 
 
 def pairwise_bleu(candidates: Sequence[Sequence[str]], script: Script) -> Metric | None:
     """Each candidate against each other one of its row. Lower is more varied."""
     pairs = [
         (row, first, second)
-        for row, own in enumerate(candidates)
-        for i, first in enumerate(own)
-        for second in (*own[:i], *own[i + 1 :])
+        for row, texts in enumerate(candidates)
+        for i, first in enumerate(texts)
+        for second in (*texts[:i], *texts[i + 1 :])
     ]
     if not pairs:
         return None

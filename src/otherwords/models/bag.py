@@ -23,6 +23,8 @@ _REPLACED = 0.2  # of the edited bags; the others get one more word
 
 
 class BagSettings(Settings):
+    """The settings of the bag-of-words planner."""
+
     kind: Literal["bag"] = "bag"
     choice: Literal["top-k", "gumbel", "hard"] = "top-k"
     temperature: Schedule | None = None  # of the Gumbel choice; 0.5 unless set
@@ -94,8 +96,8 @@ class BagPlanner(Bottleneck):
         queries = self.neighbours(memory["states"].flatten(0, 1)[places])
         queries = queries.reshape(-1, self._settings.heads, embedding.embedding_dim)
         if self._settings.self_weight:
-            own = functional.normalize(embedding(tokens.flatten()[places]), dim=-1)
-            queries = queries + self._settings.self_weight * own[:, None, :]
+            own_vectors = functional.normalize(embedding(tokens.flatten()[places]), dim=-1)
+            queries = queries + self._settings.self_weight * own_vectors[:, None, :]
         table = embedding(self.word_tokens)
         if self.training:
             unit = table * table.pow(2).sum(1, keepdim=True).rsqrt()
@@ -147,8 +149,8 @@ class BagPlanner(Bottleneck):
         weights, words = self.pick(scores, noise)
         tokens = self.word_tokens[words]
         bag = self._embed(tokens, weights, backbone)
-        real = torch.ones_like(words, dtype=torch.bool)
-        return memory | {"bag": bag, "bag_tokens": tokens, "bag_real": real}, penalties
+        unpadded = torch.ones_like(words, dtype=torch.bool)
+        return memory | {"bag": bag, "bag_tokens": tokens, "bag_unpadded": unpadded}, penalties
 
     def _steered(self, scores: Tensor, source: Tensor, target: Tensor) -> Tensor:
         """Some rows get a new word of their target's for sure, and some just their target's."""
@@ -157,12 +159,12 @@ class BagPlanner(Bottleneck):
             words = self.token_words[tokens.clamp(max=len(self.token_words) - 1)] + 1
             return scores.new_zeros(len(scores), scores.shape[1] + 1).scatter(1, words, 1)[:, 1:]
 
-        said = holds(target)
-        draws = torch.rand_like(scores) * said * (1 - holds(source))
+        in_target = holds(target)
+        draws = torch.rand_like(scores) * in_target * (1 - holds(source))
         preferred = (draws == draws.amax(1, keepdim=True)) & (draws > 0)
         coins = torch.rand_like(scores[:, :1]) / self._settings.steering_rate
         edited = torch.where(coins < 1, torch.maximum(scores, SURE * preferred), scores)
-        return torch.where(coins < _REPLACED, SURE * said, edited)
+        return torch.where(coins < _REPLACED, SURE * in_target, edited)
 
     def pick(self, scores: Tensor, noise: Tensor | None) -> tuple[Tensor, Tensor]:
         """The weights and the indices of the bag's words, each [sources, size]."""
@@ -187,21 +189,21 @@ class BagPlanner(Bottleneck):
         """BOW-Hard: the bag takes the source's place, and is the target's own if that is known."""
         if truth is None:
             weights, words = scores.topk(self._size)
-            tokens, real = self.word_tokens[words], weights > PREDICTED
+            tokens, unpadded = self.word_tokens[words], weights > PREDICTED
         else:
             words = self.token_words[truth.target.clamp(max=len(self.token_words) - 1)].sort()[0]
-            real = (words >= 0) & (words != functional.pad(words[:, :-1], (1, 0), value=-1))
+            unpadded = (words >= 0) & (words != functional.pad(words[:, :-1], (1, 0), value=-1))
             tokens = self.word_tokens[words.clamp(min=0)]
         # One slot that is always there, so that an empty bag can be attended to.
         tokens = torch.cat([torch.full_like(tokens[:, :1], END), tokens], 1)
-        real = torch.cat([torch.ones_like(real[:, :1]), real], 1)
+        unpadded = torch.cat([torch.ones_like(unpadded[:, :1]), unpadded], 1)
         size = backbone.embedding.embedding_dim**0.5  # of a vector whose parts are about 1
-        states = self._embed(tokens, real.float() * size, backbone)
-        return {"states": states, "real": real, "summary": masked_mean(states, real)}
+        states = self._embed(tokens, unpadded.float() * size, backbone)
+        return {"states": states, "unpadded": unpadded, "summary": masked_mean(states, unpadded)}
 
 
 def bag_loss(scores: Tensor, true_bag: Tensor) -> Tensor:
     """[sources]: the mean of -log(score) over the true bag, whose padding is negative."""
-    real = true_bag >= 0
+    unpadded = true_bag >= 0
     losses = -(scores.gather(1, true_bag.clamp(min=0)) + _TINY).log()
-    return (losses * real).sum(1) / real.sum(1).clamp(min=1)
+    return (losses * unpadded).sum(1) / unpadded.sum(1).clamp(min=1)

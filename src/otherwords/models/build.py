@@ -24,10 +24,14 @@ _BY_KIND = Field(discriminator="kind")
 
 
 class NoBottleneck(Settings):
+    """Leaves the encoder's states as they are."""
+
     kind: Literal["none"] = "none"
 
 
 class ModelSettings(Settings):
+    """The `model` table of a recipe: a backbone, a bottleneck and a head."""
+
     backbone: Annotated[RecurrentSettings | T5Settings, _BY_KIND]
     bottleneck: Annotated[
         NoBottleneck | BagSettings | SentenceSettings | ContextSettings, _BY_KIND
@@ -36,6 +40,7 @@ class ModelSettings(Settings):
 
     @property
     def hard_bag(self) -> bool:
+        """Whether the decoder sees only a bag, and never the source."""
         return isinstance(self.bottleneck, BagSettings) and self.bottleneck.choice == "hard"
 
     @model_validator(mode="after")
@@ -67,6 +72,7 @@ class ModelSettings(Settings):
 
 
 def build_model(settings: ModelSettings, tokenizer: Tokenizer, words: Mapping[str, int]) -> Seq2Seq:
+    """Returns an untrained model. `words` are those that its planner can hold."""
     backbone: Backbone
     if isinstance(settings.backbone, T5Settings):
         backbone = T5(settings.backbone, tokenizer.size)

@@ -1,5 +1,7 @@
 """One recurrent layer, run over a whole sequence or for one step."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -16,23 +18,31 @@ class Cell(nn.Module):
 
     def read(self, inputs: Tensor) -> Tensor:
         """The outputs [rows, positions, width], from a state of zeros."""
-        outputs: Tensor = self.rnn(self._lowered(inputs))[0]
+        outputs: Tensor = self._run(self._lowered(inputs), None)[0]
         return outputs
 
     def forward(self, inputs: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns the outputs [rows, positions, width] and the state after the last position."""
         if inputs.shape[1] == 1:
             state = self._step(inputs[:, 0], state)
             return state[:, None, : self._width], state
         inputs = self._lowered(inputs)
         first = [part[None].to(inputs.dtype).contiguous() for part in state.split(self._width, 1)]  # type: ignore[no-untyped-call]
-        outputs, last = self.rnn(inputs, tuple(first) if self._lstm else first[0])
+        outputs, last = self._run(inputs, tuple(first) if self._lstm else first[0])
         return outputs, (torch.cat(last, 2) if self._lstm else last)[0]
+
+    def _run(self, inputs: Tensor, first: Any) -> Any:
+        """Under autocast, cuDNN would compute in float16, whose small gradients vanish."""
+        if not (inputs.is_cuda and torch.is_autocast_enabled("cuda")):
+            return self.rnn(inputs, first)
+        with torch.autocast("cuda", enabled=False):
+            return self.rnn(inputs, first)
 
     def _lowered(self, inputs: Tensor) -> Tensor:
         """torch picks an LSTM's kernel before autocast acts, and so may pick one the CPU lacks."""
         if self._lstm and inputs.is_cpu and torch.is_autocast_enabled("cpu"):
             return inputs.to(torch.get_autocast_dtype("cpu"))
-        return inputs
+        return inputs.float() if inputs.is_cuda else inputs
 
     def _step(self, inputs: Tensor, state: Tensor) -> Tensor:
         """torch's own equations, as matrix products so that an export can make them int8."""

@@ -10,6 +10,7 @@ class Dropout(nn.Dropout):
     """torch makes a random draw for each element. Here one draw of 64 bits serves four."""
 
     def forward(self, states: Tensor) -> Tensor:
+        """Zeroes a share `p` of the elements in training, and scales up the rest."""
         if not (self.training and self.p and states.is_cpu):
             return super().forward(states)
         dropped, count = min(round(self.p * _LEVELS), _LEVELS - 1), states.numel()

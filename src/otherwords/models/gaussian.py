@@ -7,10 +7,13 @@ from torch import Tensor
 
 
 class Gaussian(NamedTuple):
+    """A normal distribution with independent dimensions."""
+
     mean: Tensor
     log_variance: Tensor
 
     def sample(self, noise: Tensor | None) -> Tensor:
+        """Returns a reparameterised sample for standard normal noise, or without any the mean."""
         return self.mean if noise is None else self.mean + (self.log_variance / 2).exp() * noise
 
     def log_density(self, point: Tensor) -> Tensor:

@@ -15,10 +15,14 @@ _TINY = 1e-30
 
 
 class SoftmaxSettings(Settings):
+    """Selects the plain softmax over the vocabulary."""
+
     kind: Literal["softmax"] = "softmax"
 
 
 class PointerSettings(Settings):
+    """Selects the pointer-generator head, and what it copies from."""
+
     kind: Literal["pointer"] = "pointer"
     copy_from: tuple[Literal["source", "bag"], ...] = Field(("source",), min_length=1)
 
@@ -39,9 +43,11 @@ class SoftmaxHead(nn.Module):
         self.register_buffer("spread", torch.ones(width))
 
     def balanced(self, features: Tensor) -> Tensor:
+        """Returns the features after the shift and the scaling that `balance` chose."""
         return (features - self.centre) / self.spread
 
     def logits(self, features: Tensor) -> Tensor:
+        """Returns the logits [positions, vocabulary]."""
         logits: Tensor = self.output(self.balanced(features))
         return logits
 
@@ -63,6 +69,7 @@ class SoftmaxHead(nn.Module):
         self.spread.copy_(spread)
 
     def forward(self, features: Tensor, extras: Tensors) -> Tensor:
+        """Returns the log-probabilities [positions, vocabulary]."""
         return self.logits(features).log_softmax(-1, dtype=torch.float32)
 
     def score(self, features: Tensor, extras: Tensors, tokens: Tensor) -> Tensor:
@@ -88,22 +95,24 @@ class PointerHead(SoftmaxHead):
     def _shares(self, features: Tensor, extras: Tensors) -> tuple[Tensor, Tensor, Tensor]:
         """The chance [positions, 1] of generating; each copyable place's chance and token."""
         gates = self.gate(features).softmax(-1, dtype=torch.float32)
-        chances = [
+        probabilities = [
             gates[:, i : i + 1] * extras[f"{name}_weights"]
             for i, name in enumerate(self._places, 1)
         ]
         tokens = [extras[f"{name}_tokens"] for name in self._places]
-        return gates[:, :1], torch.cat(chances, 1), torch.cat(tokens, 1)
+        return gates[:, :1], torch.cat(probabilities, 1), torch.cat(tokens, 1)
 
     def forward(self, features: Tensor, extras: Tensors) -> Tensor:
-        generate, chances, tokens = self._shares(features, extras)
+        generate, probabilities, tokens = self._shares(features, extras)
         generated = self.logits(features).softmax(-1, dtype=torch.float32) * generate
-        mixed = torch.cat([generated, torch.zeros_like(chances)], 1).scatter_add(1, tokens, chances)
+        mixed = torch.cat([generated, torch.zeros_like(probabilities)], 1).scatter_add(
+            1, tokens, probabilities
+        )
         return (mixed + _TINY).log()
 
     def score(self, features: Tensor, extras: Tensors, tokens: Tensor) -> Tensor:
-        generate, chances, copyable = self._shares(features, extras)
+        generate, probabilities, copyable = self._shares(features, extras)
         matches = copyable == tokens[:, None]
         only_copied = (tokens >= self.output.out_features) & matches.any(1)
         generated = super().score(features, extras, tokens).exp() * generate[:, 0] * ~only_copied
-        return (generated + (chances * matches).sum(1) + _TINY).log()
+        return (generated + (probabilities * matches).sum(1) + _TINY).log()

@@ -33,13 +33,15 @@ class Truth(NamedTuple):
 
 
 class Backbone(nn.Module, ABC):
+    """An encoder and a decoder that share an embedding."""
+
     embedding: nn.Embedding
     width: int  # of the encoder's states
     feature_width: int
     noise_width = 0  # of the noise that `decode` takes at each position
 
     @abstractmethod
-    def encode(self, embedded: Tensor, real: Tensor) -> Tensors:
+    def encode(self, embedded: Tensor, unpadded: Tensor) -> Tensors:
         """Returns `states` [sources, length, width] and `summary` [sources, width]."""
 
     @abstractmethod
@@ -60,9 +62,9 @@ class Backbone(nn.Module, ABC):
 class Bottleneck(nn.Module):
     """Memory in; memory, and penalties of shape [sources], out. This one changes nothing.
 
-    It gets `source`, `tokens` (the same without copied words' ids), `real`, `states` and
-    `summary`. It may change those, and add `bag`, `bag_tokens` and `bag_real` for the decoder and
-    `latent` or `bag_scores` for analysis.
+    It gets `source`, `tokens` (the same without copied words' ids), `unpadded`, `states` and
+    `summary`. It may change those, and add `bag`, `bag_tokens` and `bag_unpadded` for the decoder
+    and `latent` or `bag_scores` for analysis.
     """
 
     def anneal(self, step: int, steps: int) -> None:
@@ -75,12 +77,13 @@ class Bottleneck(nn.Module):
     def forward(
         self, memory: Tensors, backbone: Backbone, noise: Tensor | None, truth: Truth | None
     ) -> tuple[Tensors, Tensors]:
+        """Returns the memory for the decoder, and with `truth` the penalties."""
         return memory, {}
 
 
-def mask_bias(real: Tensor) -> Tensor:
-    """0 where `real` is true, and a logit that no softmax will pick elsewhere."""
-    return (1.0 - real.to(torch.float32)) * MASKED
+def mask_bias(unpadded: Tensor) -> Tensor:
+    """0 where `unpadded` is true, and a logit that no softmax will pick elsewhere."""
+    return (1.0 - unpadded.to(torch.float32)) * MASKED
 
 
 def standardise(states: Tensor) -> Tensor:
@@ -89,7 +92,7 @@ def standardise(states: Tensor) -> Tensor:
     return centred / (centred.pow(2).mean(-1, keepdim=True) + 1e-5).sqrt()
 
 
-def masked_mean(states: Tensor, real: Tensor) -> Tensor:
+def masked_mean(states: Tensor, unpadded: Tensor) -> Tensor:
     """[sources, length, width] to [sources, width]."""
-    weights = real.to(states.dtype).unsqueeze(-1)
+    weights = unpadded.to(states.dtype).unsqueeze(-1)
     return (states * weights).sum(1) / weights.sum(1)

@@ -23,11 +23,15 @@ _EXPANDED = 0.02  # brings those back to about the size of a recurrent encoder's
 
 
 class SentenceSettings(Settings):
+    """The settings of a latent vector for the whole sentence."""
+
     kind: Literal["sentence"] = "sentence"
     width: PositiveInt = 100
 
 
 class ContextSettings(PriorSettings):
+    """The settings of a latent vector for each source token, and of its prior."""
+
     kind: Literal["context"] = "context"
     prior: str = "normal"
 
@@ -42,6 +46,8 @@ class ContextSettings(PriorSettings):
 
 
 class _Latent(Bottleneck):
+    """The maps from the encoder's states to a Gaussian posterior, and back."""
+
     def __init__(self, width: int, backbone: Backbone) -> None:
         super().__init__()
         self.width = width
@@ -57,6 +63,8 @@ class _Latent(Bottleneck):
 
 
 class SentenceLatent(_Latent):
+    """Replaces the sentence's summary with a sample of its posterior (eq. 3.1)."""
+
     def noise_shape(self, length: int) -> tuple[int, ...]:
         return (self.width,)
 
@@ -69,6 +77,8 @@ class SentenceLatent(_Latent):
 
 
 class ContextLatent(_Latent):
+    """Replaces each token's state with a sample of its posterior (eq. 3.8)."""
+
     def __init__(self, settings: ContextSettings, backbone: Backbone) -> None:
         super().__init__(settings.width, backbone)
         self.prior = PRIORS[settings.prior](settings, backbone)
@@ -91,15 +101,19 @@ class ContextLatent(_Latent):
             everywhere = torch.ones_like(embedded[:, :, 0], dtype=torch.bool)
             return self.posterior(backbone.encode(embedded, everywhere)["states"])
 
-        real, posterior = memory["real"], self.posterior(memory["states"])
+        unpadded, posterior = memory["unpadded"], self.posterior(memory["states"])
         sample, penalties = posterior.sample(noise), {}
         if truth is not None:
             # A Monte Carlo estimate needs a true sample, also where the decoder gets the mean.
             drawn = posterior.sample(torch.randn_like(sample)) if noise is None else sample
             penalties["kl"] = self.prior(
-                Evidence(posterior, drawn, standardise(memory["states"]), real, recognise)
+                Evidence(posterior, drawn, standardise(memory["states"]), unpadded, recognise)
             )
         states = _EXPANDED * self.expand(sample)
         # The summary too comes from the sample, so nothing passes around the bottleneck.
-        changed = {"states": states, "summary": masked_mean(states, real), "latent": posterior.mean}
+        changed = {
+            "states": states,
+            "summary": masked_mean(states, unpadded),
+            "latent": posterior.mean,
+        }
         return memory | changed, penalties

@@ -14,8 +14,10 @@ _FILES = ["config.json", "tokenizer.json", "model.safetensors"]
 
 
 class PretrainedT5:
+    """A T5, mT5 or Flan-T5 checkpoint, with the decoder layers that a recipe keeps."""
+
     def __init__(self, settings: T5Settings) -> None:
-        self._folder = _locate(settings.pretrained)
+        self._folder = locate(settings.pretrained, "model.backbone.pretrained")
         self.tokenizer_file = self._folder / "tokenizer.json"
         config = json.loads((self._folder / "config.json").read_text(encoding="utf-8"))
         if config.get("model_type") not in ("t5", "mt5"):
@@ -27,7 +29,8 @@ class PretrainedT5:
                 f"model.backbone.decoder_layers names layer {max(self._layers)}, but "
                 f"{settings.pretrained} has layers 0 to {depth - 1}. Choose among those."
             )
-        self._scales_output = config.get(
+        # Only a T5 whose output layer is its embedding scales its features, and mT5's never is.
+        self._scales_output = config["model_type"] == "t5" and config.get(
             "scale_decoder_outputs", config.get("tie_word_embeddings", True)
         )
         self.shape = T5Shape(
@@ -56,13 +59,13 @@ class PretrainedT5:
 
     def _names(self) -> list[tuple[str, str]]:
         feed = {"gate": "wi_0", "up": "wi_1"} if self.shape.gated else {"up": "wi"}
-        own = ("own", "SelfAttention", {name: name for name in "qkvo"})
-        cross = ("cross", "EncDecAttention", own[2])
+        self_attention = ("own", "SelfAttention", {name: name for name in "qkvo"})
+        cross = ("cross", "EncDecAttention", self_attention[2])
         dense = ("feed", "DenseReluDense", feed | {"down": "wo"})
         names = []
         for stack, layers, parts in (
-            ("encoder", range(self.shape.encoder_depth), [own, dense]),
-            ("decoder", self._layers, [own, cross, dense]),
+            ("encoder", range(self.shape.encoder_depth), [self_attention, dense]),
+            ("decoder", self._layers, [self_attention, cross, dense]),
         ):
             positions = f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias"
             names += [(f"{stack}_positions", positions)]
@@ -75,7 +78,8 @@ class PretrainedT5:
         return names
 
 
-def _locate(name: str) -> Path:
+def locate(name: str, setting: str) -> Path:
+    """Returns the folder of a pretrained model, which the recipe names under `setting`."""
     folder = Path(name)
     if not folder.is_dir():
         from huggingface_hub import snapshot_download
@@ -85,8 +89,8 @@ def _locate(name: str) -> Path:
         except Exception as error:  # the Hub's client raises many unrelated kinds
             raise InputError(
                 f"Cannot get the pretrained model {name} ({type(error).__name__}). Check the name "
-                "and the network, or set model.backbone.pretrained to a local folder."
+                f"and the network, or set {setting} to a local folder."
             ) from error
     if missing := [file for file in _FILES if not (folder / file).is_file()]:
-        raise InputError(f"{name} has no {missing[0]}. Use a T5 that has {', '.join(_FILES)}.")
+        raise InputError(f"{name} has no {missing[0]}. Use a model that has {', '.join(_FILES)}.")
     return folder

@@ -14,6 +14,8 @@ from otherwords.settings import Settings
 
 
 class PriorSettings(Settings):
+    """The settings that priors may read."""
+
     width: PositiveInt = 100
     components: PositiveInt = 10  # mog, vamp
     variance: PositiveFloat = 1.0  # gp, gp-kernel
@@ -27,7 +29,7 @@ class Evidence(NamedTuple):
     posterior: Gaussian  # [sources, length, latent width]
     sample: Tensor  # of the posterior
     states: Tensor  # the encoder's, standardised, [sources, length, width]
-    real: Tensor  # [sources, length]
+    unpadded: Tensor  # [sources, length]
     recognise: Callable[[Tensor], Gaussian]  # embedded inputs to their posteriors
 
 
@@ -41,17 +43,22 @@ class Prior(nn.Module):
         self.settings = settings
 
     def forward(self, evidence: Evidence) -> Tensor:
-        return (evidence.posterior.divergence().sum(2) * evidence.real).sum(1)
+        """Returns the KL divergence for each source."""
+        return (evidence.posterior.divergence().sum(2) * evidence.unpadded).sum(1)
 
 
 def _from_mixture(evidence: Evidence, components: Gaussian) -> Tensor:
     """No closed form: log q - log p at the sample."""
     each = components.log_density(evidence.sample[:, :, None])
     log_prior = each.logsumexp(2) - math.log(each.shape[2])
-    return ((evidence.posterior.log_density(evidence.sample) - log_prior) * evidence.real).sum(1)
+    return ((evidence.posterior.log_density(evidence.sample) - log_prior) * evidence.unpadded).sum(
+        1
+    )
 
 
 class MixturePrior(Prior):
+    """A learned mixture of Gaussians."""
+
     uses = ("components",)
 
     def __init__(self, settings: PriorSettings, backbone: Backbone) -> None:
@@ -89,7 +96,7 @@ class GaussianProcessPrior(Prior):
 
     def forward(self, evidence: Evidence) -> Tensor:
         each = evidence.posterior.divergence(self.mean(evidence.states), self.settings.variance)
-        return (each.sum(2) * evidence.real).sum(1)
+        return (each.sum(2) * evidence.unpadded).sum(1)
 
 
 class KernelPrior(GaussianProcessPrior):
@@ -97,24 +104,24 @@ class KernelPrior(GaussianProcessPrior):
 
     uses = ("variance", "length_scale", "jitter")
 
-    def covariance(self, states: Tensor, real: Tensor) -> Tensor:
+    def covariance(self, states: Tensor, unpadded: Tensor) -> Tensor:
         """[sources, length, length], and the identity at padding."""
         norms = (states**2).sum(2)
         squares = norms[:, :, None] + norms[:, None] - 2 * states @ states.transpose(1, 2)
         scale = 2 * self.settings.length_scale**2 * states.shape[2]
         kernel = self.settings.variance * (-squares.clamp(min=0) / scale).exp()
-        diagonal = torch.where(real, self.settings.jitter, 1.0).diag_embed()
-        return kernel * (real[:, :, None] & real[:, None]) + diagonal
+        diagonal = torch.where(unpadded, self.settings.jitter, 1.0).diag_embed()
+        return kernel * (unpadded[:, :, None] & unpadded[:, None]) + diagonal
 
     def forward(self, evidence: Evidence) -> Tensor:
-        (mean, log_variance), real = evidence.posterior, evidence.real[:, :, None]
-        gaps = ((mean - self.mean(evidence.states)) * real).double()
+        (mean, log_variance), unpadded = evidence.posterior, evidence.unpadded[:, :, None]
+        gaps = ((mean - self.mean(evidence.states)) * unpadded).double()
         factor, failed = torch.linalg.cholesky_ex(
-            self.covariance(evidence.states.double(), evidence.real)
+            self.covariance(evidence.states.double(), evidence.unpadded)
         )
         inverse = torch.cholesky_inverse(factor)
         spread = inverse.diagonal(dim1=1, dim2=2)[:, :, None] * log_variance.exp()
-        each = (spread - log_variance - 1) * real + gaps * (inverse @ gaps)
+        each = (spread - log_variance - 1) * unpadded + gaps * (inverse @ gaps)
         log_determinant = 2 * factor.diagonal(dim1=1, dim2=2).log().sum(1)
         divergence: Tensor = 0.5 * (each.sum((1, 2)) + mean.shape[2] * log_determinant)
         return divergence.masked_fill(failed > 0, math.nan).float()

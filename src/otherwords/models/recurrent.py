@@ -22,6 +22,8 @@ from otherwords.text.tokenizer import UNKNOWN
 
 
 class RecurrentSettings(Settings):
+    """The settings of a GRU or LSTM backbone."""
+
     kind: Literal["gru", "lstm"] = "gru"
     embedding_width: PositiveInt = 256
     width: int = Field(256, ge=2)
@@ -48,6 +50,8 @@ class RecurrentSettings(Settings):
 
 
 class _WordDropout(nn.Dropout):
+    """Replaces some of the decoder's input tokens with the unknown one."""
+
     def forward(self, tokens: Tensor) -> Tensor:
         if not (self.training and self.p):
             return tokens
@@ -55,6 +59,8 @@ class _WordDropout(nn.Dropout):
 
 
 class _Encoder(nn.Module):
+    """Stacked recurrent layers, in one direction or both."""
+
     def __init__(self, settings: RecurrentSettings) -> None:
         super().__init__()
         directions = 1 + settings.bidirectional
@@ -67,10 +73,13 @@ class _Encoder(nn.Module):
         )
         self.drop = Dropout(settings.dropout)
 
-    def forward(self, states: Tensor, real: Tensor) -> Tensors:
+    def forward(self, states: Tensor, unpadded: Tensor) -> Tensors:
         # Each row is reversed within its own length, so that padding comes last both ways.
-        places, last = torch.arange(real.shape[1], device=real.device), real.sum(1, True) - 1
-        mirror = torch.where(real, last - places, places)
+        places, last = (
+            torch.arange(unpadded.shape[1], device=unpadded.device),
+            unpadded.sum(1, True) - 1,
+        )
+        mirror = torch.where(unpadded, last - places, places)
         for depth, cell in enumerate(self.ahead):
             inputs = self.drop(states)
             outputs = cell.read(inputs)  # type: ignore[operator]
@@ -93,6 +102,8 @@ def _for_each(memory: Tensor, tokens: Tensor) -> Tensor:
 
 
 class Recurrent(Backbone):
+    """A recurrent encoder and decoder, which may attend to the source and to a bag."""
+
     def __init__(self, settings: RecurrentSettings, vocabulary: int, with_bag: bool) -> None:
         super().__init__()
         self._settings = settings
@@ -125,22 +136,27 @@ class Recurrent(Backbone):
         self.drop = Dropout(settings.dropout)
         self.drop_words = _WordDropout(settings.word_dropout)
 
-    def encode(self, embedded: Tensor, real: Tensor) -> Tensors:
-        memory: Tensors = self.encoder(embedded, real)
+    def encode(self, embedded: Tensor, unpadded: Tensor) -> Tensors:
+        memory: Tensors = self.encoder(embedded, unpadded)
         return memory
 
     def prepare(self, memory: Tensors) -> Tensors:
         prepared = {"summary": memory["summary"]}
-        places = {"source": ("states", "real", "source"), "bag": ("bag", "bag_real", "bag_tokens")}
+        places = {
+            "source": ("states", "unpadded", "source"),
+            "bag": ("bag", "bag_unpadded", "bag_tokens"),
+        }
         for name in self._attended:
-            values, real, tokens = (memory[key] for key in places[name])
+            values, unpadded, tokens = (memory[key] for key in places[name])
             keys = self.attention[name].get_submodule("keys")(values)
-            parts = {"values": values, "keys": keys, "bias": mask_bias(real), "tokens": tokens}
+            parts = {"values": values, "keys": keys, "bias": mask_bias(unpadded), "tokens": tokens}
             prepared |= {f"{name}_{part}": tensor for part, tensor in parts.items()}
         if "bag" in self._attended:
-            prepared["summary"] = memory["summary"] + masked_mean(memory["bag"], memory["bag_real"])
+            prepared["summary"] = memory["summary"] + masked_mean(
+                memory["bag"], memory["bag_unpadded"]
+            )
         if self.noise_width:
-            prepared["prior"] = masked_mean(memory["states"], memory["real"])
+            prepared["prior"] = masked_mean(memory["states"], memory["unpadded"])
         return prepared
 
     def start(self, memory: Tensors) -> Tensors:
@@ -208,8 +224,8 @@ class Recurrent(Backbone):
     ) -> Hidden:
         steps = []
         for t in range(inputs.shape[1]):
-            own = None if noise is None else noise[:, t : t + 1]
-            attended = self._attend(memory, state, state["output"][:, None], own)
+            step_noise = None if noise is None else noise[:, t : t + 1]
+            attended = self._attend(memory, state, state["output"][:, None], step_noise)
             joined = torch.cat([inputs[:, t : t + 1], attended.features], 2)
             output, state = self._recur(joined, attended.state)
             state["output"] = output[:, 0]

@@ -11,6 +11,8 @@ from otherwords.text.tokenizer import PAD, UNKNOWN
 
 
 class Encoded(NamedTuple):
+    """What the encoder and the bottleneck make of a batch of sources."""
+
     memory: Tensors
     penalties: Tensors  # [sources]
     inner: Tensors  # the bottleneck's own output, for analysis
@@ -18,10 +20,12 @@ class Encoded(NamedTuple):
     def vectors(self) -> Tensor:
         """[vectors, width]: the posterior means, or without any the encoder's states."""
         vectors = self.inner.get("latent", self.inner["states"])
-        return vectors if vectors.dim() == 2 else vectors[self.inner["real"]]
+        return vectors if vectors.dim() == 2 else vectors[self.inner["unpadded"]]
 
 
 class Decoded(NamedTuple):
+    """What the decoder and the head make of some positions."""
+
     log_probs: Tensor  # [chosen positions, tokens], or [chosen positions] of the scored tokens
     state: Tensors
     penalties: Tensors  # [chosen positions]
@@ -42,9 +46,9 @@ class Seq2Seq(nn.Module):
         steering: Tensors | None = None,
     ) -> Encoded:
         """`source` is [sources, length], padded with PAD. `steering` goes to the bottleneck."""
-        tokens, real = self.known(source), source != PAD
-        memory = self.backbone.encode(self.backbone.embedding(tokens), real)
-        memory |= {"source": source, "tokens": tokens, "real": real} | (steering or {})
+        tokens, unpadded = self.known(source), source != PAD
+        memory = self.backbone.encode(self.backbone.embedding(tokens), unpadded)
+        memory |= {"source": source, "tokens": tokens, "unpadded": unpadded} | (steering or {})
         memory, penalties = self.bottleneck(memory, self.backbone, noise, truth)
         return Encoded(self.backbone.prepare(memory), penalties, memory)
 

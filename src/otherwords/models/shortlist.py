@@ -28,38 +28,47 @@ class Shortlist(nn.Module):
         self.register_buffer("common", torch.tensor(common))
         self.register_buffer("common_columns", columns.int())
 
-    def prepare(self, head: SoftmaxHead, own: Tensor) -> Tensors:
+    def prepare(self, head: SoftmaxHead, source_tokens: Tensor) -> Tensors:
         """`own` is [sources, tokens], and may repeat itself or the common tokens."""
-        own = torch.where(own < head.output.out_features, own, PAD)
-        first = (own[:, :, None] == own[:, None, :]).int().argmax(2) == torch.arange(own.shape[1])
-        own = own * (first & (self.common_columns[own] == self._size))
-        own = own.topk((own != PAD).sum(1).max().clamp(min=1))[0]  # type: ignore[arg-type]
+        source_tokens = torch.where(source_tokens < head.output.out_features, source_tokens, PAD)
+        first = (source_tokens[:, :, None] == source_tokens[:, None, :]).int().argmax(
+            2
+        ) == torch.arange(source_tokens.shape[1])
+        source_tokens = source_tokens * (first & (self.common_columns[source_tokens] == self._size))
+        source_tokens = source_tokens.topk((source_tokens != PAD).sum(1).max().clamp(min=1))[0]  # type: ignore[arg-type]
         # The first own column is always dead. Tokens that are on neither list point at it.
-        own = torch.cat([torch.full_like(own[:, :1], PAD), own], 1)
-        columns = self._size + torch.arange(own.shape[1]) * (own != PAD)
-        table = self.common_columns.expand(own.shape[0], -1).scatter(1, own, columns.int())
+        source_tokens = torch.cat([torch.full_like(source_tokens[:, :1], PAD), source_tokens], 1)
+        columns = self._size + torch.arange(source_tokens.shape[1]) * (source_tokens != PAD)
+        table = self.common_columns.expand(source_tokens.shape[0], -1).scatter(
+            1, source_tokens, columns.int()
+        )
         return {
-            "tokens": own,
+            "tokens": source_tokens,
             "columns": table,
-            "weights": functional.embedding(own, head.output.weight).transpose(1, 2),
-            "bias": torch.where(own != PAD, head.output.bias[own], MASKED)[:, None, :],
+            "weights": functional.embedding(source_tokens, head.output.weight).transpose(1, 2),
+            "bias": torch.where(source_tokens != PAD, head.output.bias[source_tokens], MASKED)[
+                :, None, :
+            ],
         }
 
-    def forward(self, head: SoftmaxHead, features: Tensor, own: Tensors) -> Tensor:
+    def forward(self, head: SoftmaxHead, features: Tensor, shortlist: Tensors) -> Tensor:
+        """Returns each row's log-probabilities over the common tokens and its source's own."""
         features = head.balanced(features)
         weight = functional.embedding(self.common, head.output.weight)
         common = functional.linear(features, weight, head.output.bias[self.common])
-        grouped = features.reshape(own["tokens"].shape[0], -1, head.output.in_features)
-        rest = (grouped @ own["weights"] + own["bias"]).flatten(0, 1)
+        grouped = features.reshape(shortlist["tokens"].shape[0], -1, head.output.in_features)
+        rest = (grouped @ shortlist["weights"] + shortlist["bias"]).flatten(0, 1)
         return torch.cat([common, rest], 1).log_softmax(1)
 
-    def tokens(self, columns: Tensor, own: Tensors) -> Tensor:
-        places = (columns - self._size).clamp(min=0).reshape(own["tokens"].shape[0], -1)
-        rest = own["tokens"].gather(1, places).reshape_as(columns)
+    def tokens(self, columns: Tensor, shortlist: Tensors) -> Tensor:
+        """Returns the tokens that some columns stand for."""
+        places = (columns - self._size).clamp(min=0).reshape(shortlist["tokens"].shape[0], -1)
+        rest = shortlist["tokens"].gather(1, places).reshape_as(columns)
         common = self.common[columns.clamp(max=self._size - 1)]
         return torch.where(columns < self._size, common, rest)
 
-    def columns(self, tokens: Tensor, own: Tensors) -> Tensor:
+    def columns(self, tokens: Tensor, shortlist: Tensors) -> Tensor:
+        """Returns the columns of some tokens. One that is not listed gets the dead column."""
         tokens = torch.where(tokens < len(self.common_columns), tokens, PAD)
-        grouped = tokens.reshape(own["tokens"].shape[0], -1)
-        return own["columns"].gather(1, grouped).reshape_as(tokens).long()
+        grouped = tokens.reshape(shortlist["tokens"].shape[0], -1)
+        return shortlist["columns"].gather(1, grouped).reshape_as(tokens).long()

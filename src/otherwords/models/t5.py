@@ -14,6 +14,8 @@ from otherwords.settings import Settings
 
 
 class T5Shape(Settings):
+    """The sizes of a T5."""
+
     width: PositiveInt
     inner_width: PositiveInt
     heads: PositiveInt
@@ -26,6 +28,8 @@ class T5Shape(Settings):
 
 
 class T5Settings(Settings):
+    """The settings of a T5 backbone."""
+
     kind: Literal["t5"] = "t5"
     pretrained: str = "google/flan-t5-small"  # empty for random weights of `shape`
     decoder_layers: tuple[NonNegativeInt, ...] = ()  # the pretrained layers to keep; () for all
@@ -42,6 +46,8 @@ class T5Settings(Settings):
 
 
 class _Norm(nn.Module):
+    """Root mean square normalisation."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.ones(width))
@@ -52,6 +58,8 @@ class _Norm(nn.Module):
 
 
 class _Attention(nn.Module):
+    """Multi-head attention, without the scaling that T5 leaves out."""
+
     def __init__(self, shape: T5Shape) -> None:
         super().__init__()
         self._heads, self._head_width = shape.heads, shape.head_width
@@ -78,6 +86,8 @@ class _Attention(nn.Module):
 
 
 class _FeedForward(nn.Module):
+    """The feed-forward block, gated or plain."""
+
     def __init__(self, shape: T5Shape) -> None:
         super().__init__()
         self.norm = _Norm(shape.width)
@@ -96,6 +106,8 @@ class _FeedForward(nn.Module):
 
 
 class _Layer(nn.Module):
+    """Self-attention, then in a decoder attention to the source, then a feed-forward block."""
+
     def __init__(self, shape: T5Shape, dropout: float, decoder: bool) -> None:
         super().__init__()
         self.own = _Attention(shape)
@@ -174,19 +186,19 @@ class T5(Backbone):
         self.encoder_positions.requires_grad_(not frozen)
         self.encoder[:frozen].requires_grad_(False)
 
-    def encode(self, embedded: Tensor, real: Tensor) -> Tensors:
+    def encode(self, embedded: Tensor, unpadded: Tensor) -> Tensors:
         states = embedded
-        bias = self.encoder_positions(0, real.shape[1]) + mask_bias(real)[:, None, None, :]
+        bias = self.encoder_positions(0, unpadded.shape[1]) + mask_bias(unpadded)[:, None, None, :]
         for layer in self.encoder:
             states, _, _ = layer(states, bias)
         states = self.encoder_norm(states)
-        return {"states": states, "summary": masked_mean(states, real)}
+        return {"states": states, "summary": masked_mean(states, unpadded)}
 
     def prepare(self, memory: Tensors) -> Tensors:
-        states, bias = memory["states"], mask_bias(memory["real"])
+        states, bias = memory["states"], mask_bias(memory["unpadded"])
         if "bag" in memory:
             states = torch.cat([states, memory["bag"].to(states.dtype)], 1)
-            bias = torch.cat([bias, mask_bias(memory["bag_real"])], 1)
+            bias = torch.cat([bias, mask_bias(memory["bag_unpadded"])], 1)
         prepared = {"bias": bias[:, None, None, :]}
         for depth, layer in enumerate(self.decoder):
             assert isinstance(layer, _Layer)

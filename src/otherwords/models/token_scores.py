@@ -14,13 +14,18 @@ _ROWS = 64  # positions are padded to a multiple, since a CPU compiles a kernel 
 
 
 class _TokenScores(torch.autograd.Function):
+    """The log-probability of chosen tokens, with its gradient worked out by hand."""
+
     @staticmethod
     def forward(ctx: Any, features: Tensor, weight: Tensor, bias: Tensor, tokens: Tensor) -> Tensor:
         logits = functional.linear(features, weight, bias)
-        chances = logits.softmax(-1, dtype=logits.dtype)
-        own = chances.gather(1, tokens)
-        ctx.save_for_backward(features, weight, chances.scatter_(1, tokens, own - 1))
-        return own[:, 0].float().clamp(min=torch.finfo(torch.float32).tiny).log()
+        # In bfloat16 a probability over 0.9985 rounds to 1, and its token would get no gradient.
+        precision = torch.promote_types(logits.dtype, torch.float32)
+        probabilities = logits.softmax(-1, dtype=precision)
+        chosen = probabilities.gather(1, tokens)
+        errors = probabilities.scatter_(1, tokens, chosen - 1).to(logits.dtype)
+        ctx.save_for_backward(features, weight, errors)
+        return chosen[:, 0].float().clamp(min=torch.finfo(torch.float32).tiny).log()
 
     @staticmethod
     def backward(ctx: Any, given: Tensor) -> tuple[Tensor | None, ...]:

@@ -4,10 +4,14 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from otherwords.rewriting.content import neighbours
-from otherwords.rewriting.draft import Draft
-from otherwords.rewriting.lexicon import Lexicon
+import numpy as np
+
+from otherwords.errors import InputError
+from otherwords.rewriting.pipeline import Pipeline
+from otherwords.rewriting.result import Result
+from otherwords.rewriting.source import Passage, Refusal
 from otherwords.text.english import weight
+from otherwords.text.lexicon import Lexicon
 from otherwords.text.words import words
 
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
@@ -32,16 +36,29 @@ class Explanation:
         return asdict(self) | {"origins": origins}
 
 
-def explain(draft: Draft, lexicon: Lexicon) -> Explanation:
-    result, plan = draft.result(1), draft.plan
-    if not draft.source or plan is None:
+def explain(pipeline: Pipeline, passage: Passage) -> Explanation:
+    """Rewrites a passage, and reports the plan of the first attempt beside the best candidate."""
+    if not pipeline.generator.engine.has_planner:
+        raise InputError("This model has no bag of words to explain. Try a bow or t5-bow one.")
+    return explain_result(pipeline, passage, pipeline.rewrite([passage])[0])
+
+
+def explain_result(pipeline: Pipeline, passage: Passage, result: Result) -> Explanation:
+    """Explains a result that `pipeline` has given for `passage`."""
+    generator, lexicon = pipeline.generator, pipeline.generator.lexicon
+    try:
+        source = pipeline.prepare(passage)
+    except Refusal:
         return Explanation(result.source, {}, {}, None, [], result.notes)
-    protected = words(" ".join(draft.source.protected))
-    near = {
-        word.text: _named(neighbours(word, plan, lexicon), lexicon)
-        for word in draft.source.words
-        if weight(word.text) and word.text not in protected
-    }
+    prompt = generator.prompt(source, pipeline.options, pipeline.constraints, pipeline.attempts[0])
+    plan = generator.engine.begin(np.array([prompt.tokens]), edits=[prompt.bag]).plans[0]
+    assert plan is not None
+    protected, offset = words(" ".join(source.protected)), generator.control_count(prompt.tokens)
+    near = {}
+    for word, places in source.words:
+        if weight(word) and word not in protected:
+            counts = plan.neighbours_of(range(places.start + offset, places.stop + offset))
+            near[word] = {k: v for k, v in _named(counts, lexicon).items() if k != word}
     bag = _named(dict(zip(plan.bag.tolist(), plan.bag_weights.tolist(), strict=True)), lexicon)
     text = result.candidates[0].text if result.candidates else None
     given = {word.casefold() for word in _WORD.findall(result.source)}

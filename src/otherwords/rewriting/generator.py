@@ -1,122 +1,125 @@
-"""Runs searches over many sources, in batches of like length."""
+"""A generator that is loaded and ready, and the prompts that it is given."""
 
 import math
-import zlib
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from otherwords.rewriting.options import Pass
-from otherwords.search.edits import Edits, Spelling
-from otherwords.search.engine import BagEdit, Engine, Plan
-from otherwords.search.hypothesis import Hypothesis
-from otherwords.search.job import Job, pad
-from otherwords.search.noise import Noise
-from otherwords.search.rules import Rules
-from otherwords.search.sampling import Sampling
-from otherwords.text.tokenizer import PAD, UNKNOWN, Encoded, Tokenizer
+from otherwords.bundle import Bundle
+from otherwords.rewriting.attempts import Attempt, least_change
+from otherwords.rewriting.batch_search import ContentWord, Prompt, plain_job
+from otherwords.rewriting.constraints import Constraints
+from otherwords.rewriting.options import Options
+from otherwords.rewriting.source import Source
+from otherwords.runtime.onnx_engine import OnnxEngine
+from otherwords.search.edit_reward import Spelling
+from otherwords.search.job import CoverageBonus, Job
+from otherwords.text.controls import CHANGE_CONTROLS, change_control, style_control, with_controls
+from otherwords.text.english import weight
+from otherwords.text.lexicon import Lexicon
+from otherwords.text.words import fold, words
 
-_ROWS = 128  # hypotheses in a batch
-_FEW = 9  # sources; a smaller batch costs more than padding does
-_ALIKE = 0.7  # of a batch's longest source
-
-
-class Task(Protocol):
-    """A source, whose job can be settled only once the model has planned for it."""
-
-    @property
-    def tokens(self) -> Sequence[int]: ...
-
-    @property
-    def extra(self) -> Sequence[int]:
-        """Other tokens that its outputs may need, however rare."""
-        ...
-
-    @property
-    def bag(self) -> BagEdit | None: ...
-
-    def job(self, plan: Plan | None) -> Job: ...
-
-    def wants(self, how: Pass) -> bool: ...
-
-    def offer(self, hypotheses: Sequence[Hypothesis]) -> None: ...
+# Coverage bonuses, in log-probability. They keep an edit reward from buying dropped words.
+_CONTENT_BONUS, _PROTECTED_BONUS = 0.8, 2.0
+_EDIT_MARGIN = 1.15  # added words lengthen a sentence, and so count for less
+_MOST_PHRASES = 3  # to include, and to exclude; the model was trained with few
 
 
-def _seed(tokens: Sequence[int], seed: int) -> int:
-    """It comes from the source, so that a line's place in a file changes nothing."""
-    return seed << 32 | zlib.crc32(repr(list(tokens)).encode())
+class Generator:
+    """A model's graphs together with its vocabulary."""
 
+    def __init__(self, bundle: Bundle, threads: int | None) -> None:
+        self.manifest, self.engine = bundle.manifest, OnnxEngine.load(bundle, threads)
+        self.lexicon = Lexicon(bundle.tokenizer(), bundle.words(), bundle.manifest.language == "en")
+        self.is_paraphraser = bundle.manifest.task == "paraphrase"
+        self.has_change_controls = (
+            self.is_paraphraser and CHANGE_CONTROLS[0] in self.manifest.controls
+        )
 
-def plain_job(source: Encoded, tokenizer: Tokenizer, max_length: int, seed: int) -> Job:
-    unused = [token for token in tokenizer.placeholders if token not in source.spans]
-    return Job(
-        max_length=min(max_length, 2 * len(source.ids) + 12),
-        min_length=1,
-        source=source.ids,
-        banned=[PAD, UNKNOWN, *unused],
-        seed=_seed(source.ids, seed),
-    )
+    @cached_property
+    def spelling(self) -> Spelling:
+        """The table that the edit reward counts words with."""
+        return Spelling.of(self.lexicon.tokenizer)
 
+    def prompt(
+        self, source: Source, options: Options, constraints: Constraints, attempt: Attempt
+    ) -> Prompt:
+        """Returns a source's input tokens and its job for one attempt."""
+        tokens = self._tokens(source, options, attempt)
+        extra = {token for ids in source.required for token in ids}
+        extra.update(constraints.preferred_tokens)
+        extra.update(token for word in source.words for token in self.lexicon.pieces(word.text))
+        job = self._job(source, options, constraints, extra | set(tokens))
+        # A model that is told how much to change needs little pressing, and these bonuses would
+        # only keep it from its synonyms.
+        is_pressed = self.is_paraphraser and not self.has_change_controls
+        content = self._content(source, self.control_count(tokens)) if is_pressed else []
+        return Prompt(tokens, job, sorted(extra - set(tokens)), constraints.bag, content)
 
-def generate(
-    engine: Engine,
-    tasks: Sequence[Task],
-    passes: Sequence[Pass],
-    spelling: Spelling | None = None,
-) -> None:
-    """Offers each task its hypotheses. A batch is encoded once, and goes through all the passes."""
-    order = sorted(tasks, key=lambda task: -len(task.tokens))
-    shared, lanes = engine.lanes() if len(order) >= 2 * _FEW else (engine, 1)
-    size = max(1, _ROWS // (_width(passes[0]) * max(passes[0].draws, 1)))
-    batches = list(_batches(order, min(size, math.ceil(len(order) / lanes))))
-    run = partial(_run, shared, passes, spelling)
-    if lanes == 1:
-        for batch in batches:
-            run(batch)
-        return
-    with ThreadPoolExecutor(lanes) as pool:
-        list(pool.map(run, batches))
+    def control_count(self, tokens: Sequence[int]) -> int:
+        """Returns how many control tokens come before the source's own."""
+        controls = self.lexicon.tokenizer.controls.values()
+        return next(place for place, token in enumerate(tokens) if token not in controls)
 
+    def _tokens(self, source: Source, options: Options, attempt: Attempt) -> list[int]:
+        names = [style_control(options.style)] if options.style else []
+        if self.has_change_controls and attempt.change is not None:
+            names.append(change_control(attempt.change))
+        present = {word.text for word in source.words}
+        preferred = [phrase for phrase in options.prefer if not present.issuperset(words(phrase))]
+        avoided = [phrase for phrase in options.avoid if fold(phrase) in present]
+        included, excluded = (
+            [ids for phrase in phrases for ids in self.lexicon.spellings(phrase)[:1]]
+            for phrases in (preferred, avoided)
+        )
+        return with_controls(
+            source.encoded.ids,
+            self.lexicon.tokenizer.controls,
+            names,
+            [*source.required, *included][:_MOST_PHRASES],
+            excluded[:_MOST_PHRASES],
+        )
 
-def _width(how: Pass) -> int:
-    search = how.search
-    return search.samples if isinstance(search, Sampling) else search.width * search.groups
+    def _job(
+        self, source: Source, options: Options, constraints: Constraints, likely: set[int]
+    ) -> Job:
+        tokenizer, placeholders = self.lexicon.tokenizer, source.placeholders()
+        job = plain_job(source.encoded, tokenizer, self.manifest.max_length, options.seed or 0)
+        bonuses = [CoverageBonus([token], _PROTECTED_BONUS) for token in placeholders]
+        if not (self.is_paraphraser or options.protect):
+            bonuses = []
+        return replace(
+            job,
+            max_length=job.max_length + sum(map(len, source.required)),
+            limits=placeholders,
+            ordered=source.ordered_placeholders() if options.protect else (),
+            edits=math.ceil(
+                _EDIT_MARGIN * least_change(options.strength) * len(words(source.text))
+            ),
+            avoided=constraints.banned_phrases(likely),
+            required=source.required,
+            bonuses=[*bonuses, *self._protected_bonuses(source), *constraints.bonuses],
+        )
 
+    def _protected_bonuses(self, source: Source) -> list[CoverageBonus]:
+        """Returns bonuses for the protected words that the model sees, such as a short name."""
+        protected = {word for span in source.protected for word in words(span)}
+        ids = source.encoded.ids
+        tokens = {
+            self.lexicon.longest_piece([ids[place] for place in word.places])
+            for word in source.words
+            if word.text in protected
+        }
+        return [CoverageBonus([token], _PROTECTED_BONUS) for token in sorted(tokens)]
 
-def _batches(order: Sequence[Task], size: int) -> Iterator[Sequence[Task]]:
-    """`order` is longest first. A batch ends early where the next source would be much padded."""
-    start = 0
-    for end, task in enumerate(order):
-        is_short = len(task.tokens) < _ALIKE * len(order[start].tokens)
-        if end - start == size or (is_short and min(end - start, len(order) - end) >= _FEW):
-            yield order[start:end]
-            start = end
-    yield from [order[start:]] * bool(order)
-
-
-def _run(
-    engine: Engine,
-    passes: Sequence[Pass],
-    spelling: Spelling | None,
-    batch: Sequence[Task],
-) -> None:
-    first, draws = passes[0], range(max(passes[0].draws, 1))
-    own = [task for task in batch for _ in draws]
-    seeds = [_seed(task.tokens, first.seed) << 16 | draw for task in batch for draw in draws]
-    noise = Noise(seeds, first.noise) if first.draws else None
-    source, extra = pad([t.tokens for t in own], PAD), pad([t.extra for t in own], PAD)
-    begun = engine.begin(source, noise, extra, [task.bag for task in own])
-    jobs = [task.job(plan) for task, plan in zip(own, begun.plans, strict=True)]
-    for how in passes:
-        waiting = [row for row, task in enumerate(own) if task.wants(how)]
-        size = len(own) if how is first else max(1, _ROWS // _width(how))
-        for rows in (waiting[start : start + size] for start in range(0, len(waiting), size)):
-            chosen = [jobs[row] for row in rows]
-            edits = (
-                Edits(chosen, spelling, how.edit_reward) if spelling and how.edit_reward else None
-            )
-            stepper = begun if how is first and len(rows) == len(own) else begun.again(rows)
-            found = how.search.search(stepper, Rules(chosen, how.no_repeat, edits))
-            for row, hypotheses in zip(rows, found, strict=True):
-                own[row].offer(hypotheses)
+    def _content(self, source: Source, offset: int) -> list[ContentWord]:
+        content = {}
+        for text, places in source.words:
+            if weight(text):
+                piece = self.lexicon.longest_piece([source.encoded.ids[place] for place in places])
+                tokens = [piece, *self.lexicon.forms(text)]
+                bonus = CoverageBonus(tokens, _CONTENT_BONUS * weight(text))
+                content[text] = ContentWord(
+                    range(places.start + offset, places.stop + offset), bonus
+                )
+        return list(content.values())

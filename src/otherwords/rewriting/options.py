@@ -1,18 +1,15 @@
-"""The options of a rewrite, and the searches that they call for."""
+"""The options of a rewrite. Python, the command and the server all take them from here."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import Annotated, Literal, NamedTuple, Self, TypedDict
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from otherwords.search.beam import Beam
-from otherwords.search.sampling import Sampling
 from otherwords.settings import Settings
-from otherwords.text.encodings import repair
 
 Search = Literal["beam", "greedy", "diverse", "sample", "latent"]
 
+# The searches that each option works with.
 _APPLIES = {
     "beam": ("beam", "diverse", "latent"),
     "length_power": ("beam", "diverse", "latent"),
@@ -20,74 +17,76 @@ _APPLIES = {
     "top_k": ("sample",),
     "top_p": ("sample",),
     "require": ("beam", "diverse"),
+    "fast": ("beam", "greedy"),
 }
-# What a changed word earns, in log-probability. More buys errors as readily as paraphrases, so only
-# the sentences that come back too close to their source, or in doubt, are searched again at more.
-_EDIT_REWARDS = (2.0, 2.6)
-_GENTLE = 0.7  # the reward at last, where every bold edit was turned down
-_FOR_REQUIRED = 6  # more beams, since they are shared among the stages of a required phrase
-_NARROW, _USUAL = 4, 8  # beams; the fewer are enough for most sentences
 _LONGEST_PHRASE = 200
 
 
-def _tidy(phrase: str) -> str:
+def _stripped(phrase: str) -> str:
     if not 0 < len(phrase.strip()) <= _LONGEST_PHRASE:
         raise ValueError(f"should have from 1 to {_LONGEST_PHRASE} characters")
-    return repair(phrase.strip())
+    return phrase.strip()
 
 
-_Phrases = Annotated[tuple[Annotated[str, AfterValidator(_tidy)], ...], Field(max_length=1000)]
+def _compilable(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"should be a regular expression ({error})") from None
+    return pattern
 
 
-class OptionValues(TypedDict, total=False):
-    keep: Sequence[str]
-    require: Sequence[str]
-    avoid: Sequence[str]
-    prefer: Sequence[str]
-    bag: Sequence[str] | None
-    strength: float
-    protect: bool
-    guards: bool
-    seed: int
-    search: Search
-    beam: int | None
-    length_power: float | None
-    temperature: float | None
-    top_k: int | None
-    top_p: float | None
-    no_repeat: int
+def _as_list(value: Any) -> Any:
+    return (value,) if isinstance(value, str) else value
 
 
-class Pass(NamedTuple):
-    """One search over the sources that still lack candidates."""
-
-    search: Beam | Sampling
-    edit_reward: float = 0.0
-    no_repeat: int = 0
-    seed: int = 0
-    draws: int = 0  # posterior samples to decode; 0 decodes the mean
-    noise: float = 1.0
-    last_resort: bool = False  # only for sources with too few candidates of any quality
+_Phrase = Annotated[str, Field(min_length=0), AfterValidator(_stripped)]
+_Pattern = Annotated[str, Field(min_length=1), AfterValidator(_compilable)]
+_Phrases = Annotated[tuple[_Phrase, ...], Field(max_length=1000), BeforeValidator(_as_list)]
+_Patterns = Annotated[tuple[_Pattern, ...], BeforeValidator(_as_list)]
 
 
 class Options(Settings):
-    n: int = Field(1, ge=1, le=64)
-    keep: _Phrases = ()
-    require: _Phrases = Field((), max_length=8)
-    avoid: _Phrases = ()
-    prefer: _Phrases = Field((), max_length=32)
-    bag: _Phrases | None = None
-    strength: float = Field(0.5, ge=0, le=1)
-    protect: bool = True
-    guards: bool = True
-    seed: int = Field(0, ge=0, lt=2**63)
-    search: Search = "beam"
-    beam: int | None = Field(None, ge=1, le=128)
-    length_power: float | None = Field(None, ge=0, le=4)
-    temperature: float | None = Field(None, ge=0.01, le=100)
-    top_k: int | None = Field(None, ge=1, le=10**9)
-    top_p: float | None = Field(None, gt=0, le=1)
-    no_repeat: int = Field(3, ge=0, le=64)
+    """All that a caller can ask of a rewrite."""
+
+    n: int = Field(1, ge=1, le=64, description="Candidates for each sentence.")
+    style: str | None = Field(
+        None,
+        description="Write in this style. The built-in model has formal, casual, simple and short.",
+    )
+    strength: float = Field(
+        0.5, ge=0, le=1, description="From 0 for light edits to 1 for bold ones."
+    )
+    keep: _Phrases = Field((), description="Carry this span across exactly.")
+    keep_regex: _Patterns = Field(
+        (), description="Carry whatever this pattern matches across exactly."
+    )
+    require: _Phrases = Field((), max_length=8, description="Work this phrase in.")
+    avoid: _Phrases = Field((), description="Never say this word.")
+    prefer: _Phrases = Field((), max_length=32, description="Say this word if it fits.")
+    bag: _Phrases | None = Field(None, description="Use these words in place of the planner's bag.")
+    protect: bool = Field(True, description="Keep names, numbers, addresses and code exactly.")
+    guards: bool = Field(True, description="Use the critic, and skip text that is not English.")
+    min_confidence: float | None = Field(
+        None, ge=0, le=1, description="Drop candidates that the critic gives less than this."
+    )
+    fast: bool = Field(
+        False, description="Trade quality for speed: the small model, and no critic."
+    )
+    seed: int | None = Field(0, ge=0, lt=2**63, description="Seeds all sampling.")
+    search: Search = Field("beam", description="One of beam, greedy, diverse, sample and latent.")
+    beam: int | None = Field(None, ge=1, le=128, description="The beam's width.")
+    length_power: float | None = Field(
+        None, ge=0, le=4, description="Higher favours longer output."
+    )
+    temperature: float | None = Field(
+        None, ge=0.01, le=100, description="Higher gives more varied samples."
+    )
+    top_k: int | None = Field(None, ge=1, le=10**9, description="Sample among this many tokens.")
+    top_p: float | None = Field(
+        None, gt=0, le=1, description="Sample within this share of probability."
+    )
+    no_repeat: int = Field(3, ge=0, le=64, description="Block repeated runs of this many tokens.")
 
     @model_validator(mode="after")
     def _all_apply(self) -> Self:
@@ -96,30 +95,16 @@ class Options(Settings):
                 raise ValueError(f"{name} works only with search set to {' or '.join(searches)}")
         if self.search == "greedy" and self.n > 1:
             raise ValueError("greedy search gives one candidate; lower n or choose another search")
+        if self.fast and (unused := self.changed("beam", "length_power")):
+            raise ValueError(f"fast searches greedily, so it takes no {unused}")
+        if self.min_confidence and (self.fast or not self.guards):
+            raise ValueError("min_confidence needs the critic. Leave fast off and guards on")
         return self
 
-    def passes(self, paraphrase: bool) -> list[Pass]:
-        scale = 0.5 + self.strength if paraphrase else 0.0
-        first, second = (scale * reward for reward in _EDIT_REWARDS)
-        plain = partial(Pass, no_repeat=self.no_repeat, seed=self.seed)
-        power = 1.0 if self.length_power is None else self.length_power
-        temperature, spare = self.temperature or 1.0, max(4, 2 * self.n)
-        if self.search == "latent":
-            return [plain(Beam(self.beam or 1, power), draws=spare, noise=temperature)]
-        if self.search == "sample":
-            sampling = Sampling(spare, temperature, self.top_k or 0, self.top_p or 1.0)
-            return [plain(sampling), plain(sampling, second, last_resort=True)][: 1 + paraphrase]
-        usual = max(_USUAL, spare) + _FOR_REQUIRED * bool(self.require)
-        beam = {
-            "greedy": Beam(1),
-            "beam": Beam(self.beam or usual, power),
-            "diverse": Beam(self.beam or 2, power, groups=spare // 2 + 1),
-        }[self.search]
-        passes = [plain(beam, reward) for reward in dict.fromkeys([first, second])]
-        if self.search == "greedy":
-            return passes
-        wide = Beam(2 * beam.width * beam.groups, power)
-        if paraphrase and self.search == "beam" and not (self.beam or self.require) and self.n == 1:
-            passes[0] = plain(Beam(_NARROW, power), first)
-        resorts = dict.fromkeys([first, scale * _GENTLE])
-        return [*passes, *(plain(wide, reward, last_resort=True) for reward in resorts)]
+
+def describe_options() -> str:
+    """Returns a line for each option, for the docstring of `Rewriter.rewrite`."""
+    return "".join(
+        f"    {name} (default {field.default!r}): {field.description}\n        "
+        for name, field in Options.model_fields.items()
+    )

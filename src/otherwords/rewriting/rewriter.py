@@ -1,125 +1,174 @@
 """The public face of a model."""
 
 import os
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from statistics import mean
-from typing import Unpack
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Generic, TypeVar
 
-from otherwords.bundle import Bundle
+from otherwords.bundle import BUILT_IN, BUILT_IN_SMALL, Bundle, CriticBundle
 from otherwords.errors import InputError
-from otherwords.rewriting.draft import Brief, Draft, Marked, encoding_notes
 from otherwords.rewriting.explanation import Explanation, explain
-from otherwords.rewriting.generator import generate
-from otherwords.rewriting.lexicon import Lexicon
-from otherwords.rewriting.options import Options, OptionValues
-from otherwords.rewriting.result import Candidate, Result
-from otherwords.rewriting.steering import Steering
-from otherwords.runtime.engine import OnnxEngine
+from otherwords.rewriting.generator import Generator
+from otherwords.rewriting.inputs import checked_pairs, checked_text, checked_texts
+from otherwords.rewriting.options import Options, describe_options
+from otherwords.rewriting.pipeline import Pipeline
+from otherwords.rewriting.result import DocumentResult, Result
+from otherwords.rewriting.source import Passage
+from otherwords.runtime.critic import Critic
+from otherwords.runtime.graph import check_threads
 from otherwords.settings import parse
-from otherwords.text.encodings import repair
-from otherwords.text.words import change
+from otherwords.text.controls import styles_among
 
-_WINDOW = 512  # inputs that are read ahead and sorted by length
-_NO_PROSE = "The text has no sentence in a paragraph. Indented lines count as code."
+_Path = str | os.PathLike[str]
+_T = TypeVar("_T")
+
+
+class _Lazy(Generic[_T]):
+    """Loads a value on first use, and again in a forked child, which lacks its threads."""
+
+    def __init__(self, load: Callable[[], _T]) -> None:
+        self._load = load
+        self._locks: dict[int, threading.Lock] = {}
+        self._values: dict[int, _T] = {}
+
+    def get(self) -> _T:
+        process = os.getpid()
+        with self._locks.setdefault(process, threading.Lock()):
+            if process not in self._values:
+                self._values[process] = self._load()
+            return self._values[process]
 
 
 class Rewriter:
-    """Rewrites sentences. Make one with `Rewriter.load`; threads may share it."""
+    """Rewrites sentences and documents. Make one with `Rewriter.load`.
 
-    def __init__(self, _bundle: Bundle, _threads: int | None) -> None:
-        self._engine, self._manifest = OnnxEngine.load(_bundle, _threads), _bundle.manifest
-        english = _bundle.manifest.language == "en"
-        self._lexicon = Lexicon(_bundle.tokenizer(), _bundle.words(), english)
+    Threads may share it, and it can be pickled and forked.
+    """
+
+    def __init__(self, _model: Bundle, _threads: int | None, _critic: CriticBundle) -> None:
+        check_threads(_threads)
+        self._bundle, self._threads, self._critic_bundle = _model, _threads, _critic
+        self._generator = self._fast_generator = _Lazy(lambda: Generator(_model, _threads))
+        self._critic = _Lazy(lambda: Critic(_critic, _threads))
+        if _model.folder == BUILT_IN:
+            self._fast_generator = _Lazy(lambda: Generator(Bundle(BUILT_IN_SMALL), _threads))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._bundle, self._threads, self._critic_bundle)
 
     @classmethod
     def load(
-        cls, model: str | os.PathLike[str] | None = None, *, threads: int | None = None
+        cls, model: _Path | None = None, *, threads: int | None = None, critic: _Path | None = None
     ) -> "Rewriter":
-        """The built-in model, or the one in a folder or under a Hugging Face Hub id."""
-        return cls(Bundle.find(model), threads)
+        """Returns the built-in model, or the one in a folder or under a Hugging Face Hub id.
 
-    def rewrite(self, text: str, n: int = 1, **options: Unpack[OptionValues]) -> Result:
-        """Up to `n` distinct candidates, best first. With fewer, `notes` says why."""
-        return next(self.rewrite_many([text], n, **options))
-
-    def rewrite_many(
-        self, texts: Iterable[str], n: int = 1, **options: Unpack[OptionValues]
-    ) -> Iterator[Result]:
-        """One result for each text, in order. It reads `texts` a few hundred at a time."""
-        if isinstance(texts, str):
-            raise InputError("rewrite_many takes a list of texts. For one text, call rewrite.")
-        return self._rewrite_marked((Marked(_checked(t).rstrip("\r\n")) for t in texts), n, options)
-
-    def _rewrite_marked(
-        self, texts: Iterable[Marked], n: int, options: OptionValues, bolder: float = 1.0
-    ) -> Iterator[Result]:
-        brief = self._brief(n, options)
-        if bolder != 1 and brief.paraphrase:
-            brief = self._brief(n, options | {"strength": min(1, bolder * brief.options.strength)})
-        drafts = (Draft(text, brief.hinting(word), fixed) for text, fixed, word in texts)
-        return (draft.result(n) for draft in self._filled(drafts, brief))
-
-    def rewrite_document(self, text: str, **options: Unpack[OptionValues]) -> Result:
-        """Rewrites Markdown or plain text sentence by sentence, and keeps its layout.
-
-        The one candidate is the whole text. `notes` names each sentence that stayed as it was.
+        `threads` is one for each core unless set. `critic` names a critic of your own likewise.
+        The built-in weights are read when they are first needed.
         """
-        from otherwords.rewriting.document import laid_out, sentences
+        rewriter = cls(Bundle.find(model), threads, CriticBundle.find(critic))
+        if not rewriter._bundle.is_built_in:
+            rewriter._generator.get()  # so that a damaged model is reported at once
+        return rewriter
 
-        brief, source = self._brief(1, options), repair(_checked(text))
-        if brief.options.require:
-            raise InputError("A required phrase would go into every sentence. Use keep or prefer.")
-        found = list(sentences(source))
-        drafts = self._filled((Draft(s.text, brief, s.fixed) for s in found), brief)
-        notes = encoding_notes(text)
-        parts, scores, end = [], [], 0
-        for sentence, draft in zip(found, drafts, strict=True):
-            for candidate in draft.candidates():
-                if fitted := laid_out(sentence, candidate.text):
-                    parts += [source[end : sentence.place.start], fitted]
-                    scores.append(candidate.score)
-                    end = sentence.place.end
-                    break
-            else:
-                why = " ".join(draft.result(1).notes) or "No candidate kept its markup."
-                notes.append(f"Line {sentence.line}: kept {_opening(sentence.text)} {why}")
-        whole = "".join([*parts, source[end:]])
-        if not scores:
-            return Result(source, [], notes or [_NO_PROSE])
-        distance = round(change(source, whole), 4)
-        return Result(source, [Candidate(whole, round(mean(scores), 4), distance)], notes)
+    @property
+    def styles(self) -> tuple[str, ...]:
+        """The names that the `style` option takes with this model."""
+        return styles_among(self._bundle.manifest.controls)
 
-    def explain(self, text: str, **options: Unpack[OptionValues]) -> Explanation:
-        """How the planner and the decoder came to the first candidate."""
-        if not self._engine.plans:
-            raise InputError("This model has no bag of words to explain. Try a bow or t5-bow one.")
-        brief = self._brief(1, options)
-        return explain(next(self._filled([Draft(_checked(text), brief)], brief)), self._lexicon)
+    def rewrite(self, text: str, n: int = 1, **options: Any) -> Result:
+        """Returns up to `n` distinct candidates, best first. With fewer, `notes` says why.
 
-    def _brief(self, n: int, values: OptionValues) -> Brief:
+        An option that takes phrases takes one string or a list. `seed=None` draws afresh.
+
+        Options:
+        """
+        return self._pipeline(n, options).rewrite([Passage(checked_text(text).rstrip("\r\n"))])[0]
+
+    rewrite.__doc__ = (rewrite.__doc__ or "") + describe_options()
+
+    def rewrite_many(self, texts: Iterable[str], n: int = 1, **options: Any) -> Iterator[Result]:
+        """Yields a result for each text, in order, with the options of `rewrite`.
+
+        It reads `texts` lazily, up to a few hundred ahead, and rewrites them in batches.
+        """
+        passages = (Passage(text.rstrip("\r\n")) for text in checked_texts(texts))
+        return self._pipeline(n, options).stream(passages)
+
+    def rewrite_document(
+        self,
+        text: str | bytes,
+        n: int = 1,
+        *,
+        format: str | None = None,
+        watch: Callable[[int, int], None] | None = None,
+        **options: Any,
+    ) -> DocumentResult:
+        """Rewrites a document's prose sentence by sentence, and keeps all the rest as it is.
+
+        `format` is markdown, mdx, text, email, html, docx, srt, vtt, po or json. Without it, a text
+        is Markdown if it has Markdown's markup, and otherwise plain. A Word file is given as bytes.
+        The result lists each sentence with up to `n` candidates. `watch` is told how many of how
+        many sentences are done.
+        """
+        from otherwords.documents.formats import open_document
+        from otherwords.rewriting.document import rewrite_document
+
+        content = text if isinstance(text, bytes) else checked_text(text)
+        return rewrite_document(open_document(content, format), self._pipeline(n, options), watch)
+
+    def check(self, source: str, rewrite: str) -> float:
+        """Returns the chance that a reader would use `rewrite` as it is, from 0 to 1.
+
+        This is a candidate's `confidence`, for a rewrite from any tool. A mere copy scores low.
+        """
+        return self.check_many([(source, rewrite)])[0]
+
+    def check_many(self, pairs: Iterable[tuple[str, str]]) -> list[float]:
+        """Returns what `check` does for each (source, rewrite) pair, scoring them in batches."""
+        given = checked_pairs(pairs)
+        critic = self._critic.get()
+        confidences = []
+        for position, verdict in enumerate(critic.score(given)):
+            if verdict is None:
+                place = f"The pair at position {position}" if len(given) > 1 else "The pair"
+                raise InputError(
+                    f"{place} is over the critic's limit of {critic.manifest.max_length} tokens. "
+                    "Check one sentence at a time."
+                )
+            is_blank = not all(map(str.strip, given[position]))
+            confidences.append(0.0 if is_blank else round(verdict.confidence, 4))
+        return confidences
+
+    def explain(self, text: str, **options: Any) -> Explanation:
+        """Shows how the planner and the decoder came to the first candidate."""
+        return explain(self._pipeline(1, options), Passage(checked_text(text)))
+
+    def _pipeline(self, n: int, values: Mapping[str, Any]) -> Pipeline:
         options = parse(Options, {"n": n, **values}, "Options")
-        paraphrase = self._manifest.task == "paraphrase"
-        if options.search == "latent" and not self._engine.takes_noise:
-            raise InputError("This model has no latent variable to sample. Try search sample.")
-        if not paraphrase and options.changed("strength"):
-            raise InputError("This model transfers style, and has no strength. Leave that unset.")
-        steering = Steering(options, self._lexicon)
-        return Brief(self._lexicon, self._manifest.max_length, paraphrase, options, steering)
+        if options.style is not None and options.style not in self.styles:
+            choices = f"Choose one of {', '.join(self.styles)}." if self.styles else "It has none."
+            raise InputError(f"This model has no style {options.style!r}. {choices}")
+        judged = options.guards and not options.fast and self._has_critic
+        if options.min_confidence and not judged:
+            raise InputError(
+                "min_confidence needs a critic, and the built-in one judges English paraphrases "
+                "only. Leave it unset, or give a critic of your own."
+            )
+        if judged and options.min_confidence is None and self._is_strange_to_critic:
+            options = options.model_copy(update={"min_confidence": 0.0})
+        # The small built-in model has no styles.
+        generator = self._fast_generator if options.fast and not options.style else self._generator
+        return Pipeline(generator.get(), self._critic.get() if judged else None, options)
 
-    def _filled(self, drafts: Iterable[Draft], brief: Brief) -> Iterator[Draft]:
-        waiting, passes = iter(drafts), brief.options.passes(brief.paraphrase)
-        while window := list(islice(waiting, _WINDOW)):
-            work = [draft for draft in window if draft.source]
-            generate(self._engine, work, passes, self._lexicon.spelling)
-            yield from window
+    @property
+    def _is_strange_to_critic(self) -> bool:
+        """The built-in critic has seen only pretrained models' rewrites, and only ranks others'."""
+        backbone = self._bundle.manifest.recipe["model"]["backbone"]
+        return self._critic_bundle.is_built_in and not backbone.get("pretrained")
 
-
-def _checked(text: object) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"A text must be a str, not {type(text).__name__}. Convert it first.")
-    return text
-
-
-def _opening(text: str) -> str:
-    return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
+    @property
+    def _has_critic(self) -> bool:
+        """A critic of the user's own serves any model, and the built-in one English paraphrases."""
+        manifest = self._bundle.manifest
+        suits_built_in = manifest.task == "paraphrase" and manifest.language == "en"
+        return suits_built_in or not self._critic_bundle.is_built_in

@@ -1,4 +1,4 @@
-"""One input as the model is shown it: what is protected, what is hidden, and its tokens."""
+"""Prepares one input for the model: what is protected, what is hidden, and its tokens."""
 
 import itertools
 import re
@@ -6,138 +6,166 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from otherwords.rewriting.lexicon import Lexicon
-from otherwords.rewriting.steering import Steering, fold
-from otherwords.text.english import ALSO_FOREIGN, FOREIGN_WORDS
-from otherwords.text.spans import Span, find_spans, merged, occurrences, phrase_pattern
+from otherwords.rewriting.constraints import Constraints
+from otherwords.text.delimiters import find_enclosures
+from otherwords.text.language import is_foreign
+from otherwords.text.lexicon import Lexicon
+from otherwords.text.masking import mask_spans
+from otherwords.text.spans import POSITIONAL, Span, find_spans, merged, occurrences, phrase_pattern
 from otherwords.text.tokenizer import END, SPACE, UNKNOWN
-from otherwords.text.words import STOP_WORDS, words
+from otherwords.text.words import fold, words
 
 _LONGEST_TOKEN = 100  # characters; spares tokenising a line that is far too long
-_FIRST_MASK = 0xF0000  # private use, so no vocabulary spells it, and it gets a placeholder
+_LEAST_SHOUTED = 3  # words in capitals, which the model reads in lower case
+_WRAPPERS = ("<", "(", "*", "_")  # a sentence that these enclose is still the writer's own prose
+_DEEPEST_WRAPPING = 4
 
 
 class Refusal(Exception):
     """An input that the model should not see. The message is the result's note."""
 
 
-class Word(NamedTuple):
-    text: str  # case-folded
-    places: range  # among the source's tokens
+class Passage(NamedTuple):
+    """An input, with spans that must stay whatever else is asked, such as its links."""
+
+    text: str
+    fixed: Sequence[Span] = ()
+
+
+class SourceWord(NamedTuple):
+    """A word that the model sees, case-folded, and the places of its tokens."""
+
+    text: str
+    places: range
 
 
 class Source:
+    """An input that is ready for the model. Making one raises `Refusal` if it cannot be."""
+
     def __init__(
         self,
-        text: str,
+        passage: Passage,
         lexicon: Lexicon,
-        steering: Steering,
+        constraints: Constraints,
         limit: int,
         protect: bool,
-        fixed: Sequence[Span] = (),
     ) -> None:
-        """`fixed` spans are kept whatever else is asked, as a document's links are."""
-        self.text, self._lexicon, self._tokenizer = text, lexicon, lexicon.tokenizer
-        if not text.strip():
+        self._lexicon, tokenizer = lexicon, lexicon.tokenizer
+        if not passage.text.strip():
             raise Refusal("The input is empty.")
         too_long = Refusal(
-            f"Not rewritten: at {len(text.split()):,} words, the input is over the model's limit "
-            f"of {limit} tokens. Give one sentence a line, or rewrite it as a document."
+            f"Not rewritten: at {len(passage.text.split()):,} words, the input is over the model's "
+            f"limit of {limit} tokens. Give one sentence a line, or rewrite it as a document."
         )
-        if len(text) > limit * _LONGEST_TOKEN:
+        if len(passage.text) > limit * _LONGEST_TOKEN:
             raise too_long
-        spans = self._spans(steering, protect, fixed)
+        kept = [*passage.fixed, *constraints.kept_spans(passage.text)]
+        start, end = _unwrapped(passage.text, kept) if protect else (0, len(passage.text))
+        self.opening, self.closing = passage.text[:start], passage.text[end:]
+        self.text = text = passage.text[start:end]
+        spans = self._spans([Span(a - start, b - start) for a, b in kept], constraints, protect)
         self.protected = {text[a:b]: occurrences(text[a:b], text) for a, b in spans}
-        self._masks: dict[int, str] = {}
         edges = [0, *itertools.chain(*spans), len(text)]
-        self._unprotected = " ".join(
-            text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)
-        )
-        self.encoded = self._tokenizer.encode(self._hide(spans))
+        gaps = list(zip(edges[::2], edges[1::2], strict=True))
+        self._prose = " ".join(text[a:b] for a, b in gaps)
+        self._in_capitals = self._prose.isupper() and len(self._prose.split()) >= _LEAST_SHOUTED
+        shown = _lowered(text, gaps) if self._in_capitals else text
+        self._masked = mask_spans(shown, lexicon.needing_masks(text, spans), tokenizer)
+        self.encoded = self._masked.encoded
         if len(self.encoded.ids) > limit:
             raise too_long
-        self._check()
+        if UNKNOWN in self.encoded.ids:
+            raise Refusal("Not rewritten: too many of its words have characters the model lacks.")
+        if not words(tokenizer.decode(self.encoded.ids, dict.fromkeys(self.encoded.spans, "?"))):
+            raise Refusal("Not rewritten: the input has no word that the model could change.")
         self.words = list(self._find_words())
-        self.required = [self._run(phrase) for phrase in steering.absent(text)]
+        self.required = [self._required_ids(phrase) for phrase in constraints.to_work_in(text)]
 
-    def _spans(self, steering: Steering, protect: bool, fixed: Sequence[Span]) -> list[Span]:
+    def _spans(self, kept: list[Span], constraints: Constraints, protect: bool) -> list[Span]:
         text, lexicon = self.text, self._lexicon
-        found = find_spans(text, lexicon.is_common if lexicon.english else None) if protect else []
-        # To avoid a name is to ask for it to go.
-        spans = [
-            s for s in found if fold(steering.avoided_in(own := text[slice(*s)]) or "") != fold(own)
-        ]
-        patterns = *steering.keep, *steering.present(text)
-        spans += [Span(*match.span()) for pattern in patterns for match in pattern.finditer(text)]
-        spans = merged([*spans, *fixed])
-        for span in (text[start:end] for start, end in spans):
-            if word := steering.avoided_in(span):
-                raise Refusal(f"Not rewritten: {span} must stay, and {word} is to be avoided.")
+        protected = (
+            find_spans(text, lexicon.is_common if lexicon.english else None) if protect else []
+        )
+
+        def is_avoided(span: str) -> bool:  # to avoid a name is to ask for it to go
+            return fold(constraints.avoided_in(span) or "") == fold(span)
+
+        spans = merged([*kept, *(span for span in protected if not is_avoided(text[slice(*span)]))])
+        for start, end in spans:
+            if word := constraints.avoided_in(text[start:end]):
+                raise Refusal(
+                    f"Not rewritten: {text[start:end]} must stay, and {word} is to be avoided."
+                )
         return spans
 
-    def _hide(self, spans: Sequence[Span]) -> str:
-        """The text with a mask for each span of several tokens, while placeholders last."""
-        text, tokenizer = self.text, self._tokenizer
-        hidden = [span for span in self.protected if not self._lexicon.is_token(span)]
-        codes = (code for code in itertools.count(_FIRST_MASK) if chr(code) not in text)
-        room = len(tokenizer.placeholders)
-        if len(hidden) > room // 2:
-            room -= len(tokenizer.encode(text).spans)
-        self._masks = dict(zip(codes, hidden[:room], strict=False))
-        marks = {span: chr(code) for code, span in self._masks.items()}
-        for start, end in reversed(spans):
-            text = text[:start] + marks.get(text[start:end], text[start:end]) + text[end:]
-        return text
-
-    def _check(self) -> None:
-        ids, tokenizer = self.encoded.ids, self._tokenizer
-        if UNKNOWN in ids:
-            raise Refusal("Not rewritten: too many of its words have characters the model lacks.")
-        if not words(tokenizer.decode(ids, dict.fromkeys(self.encoded.spans, "?"))):
-            raise Refusal("Not rewritten: the input has no word that the model could change.")
-
     def is_foreign(self) -> bool:
-        """Whether an English model is given another language. Jargon is English."""
-        if not self._lexicon.english:
-            return False
-        own = [word for word in words(self._unprotected) if word.isalpha()]
-        english = sum(word in STOP_WORDS and word not in ALSO_FOREIGN for word in own)
-        english += "I" in self._unprotected.split()
-        foreign = sum(word in FOREIGN_WORDS for word in own)
-        foreign += sum(s.isalpha() and s.islower() and not s.isascii() for s in self.protected)
-        strange = sum(not self._lexicon.is_common(word) for word in own if len(word) > 2)
-        if english:
-            return foreign > english + 1
-        return foreign + (2 * strange >= len(own)) > 1 or strange >= max(5, 0.7 * len(own))
+        """Returns whether an English model is being given another language."""
+        lexicon = self._lexicon
+        return lexicon.english and is_foreign(self._prose, self.protected, lexicon.is_common)
 
-    def _run(self, phrase: str) -> list[int]:
-        """A required phrase's tokens. What the model cannot spell takes a spare placeholder."""
-        tokenizer, spans = self._tokenizer, self.encoded.spans
-        spare = [token for token in tokenizer.placeholders if token not in spans]
+    def _required_ids(self, phrase: str) -> list[int]:
+        """Encodes a required phrase. What the model cannot spell takes a unused placeholder."""
+        tokenizer, spans = self._lexicon.tokenizer, self.encoded.spans
+        unused = [token for token in tokenizer.placeholders if token not in spans]
         unspelt = [s for s in tokenizer.encode(phrase).spans.values() if s not in spans.values()]
-        spans.update(zip(spare, unspelt, strict=False))
-        tokens = tokenizer.encode_target(phrase, self.encoded)[:-1]
+        spans.update(zip(unused, unspelt, strict=False))
+        tokens = self._masked.encode_target(phrase)[:-1]
         if UNKNOWN in tokens:
             raise Refusal(f"Not rewritten: the model cannot write {phrase}.")
         return tokens
 
     def placeholders(self) -> Counter[int]:
-        """How often each must come in a rewrite that drops nothing."""
-        said = itertools.chain(self.encoded.ids, *self.required)
-        return Counter(t for t in said if t in self.encoded.spans and t < self._tokenizer.size)
+        """Returns how often each placeholder comes in a rewrite that drops nothing."""
+        hidden = {token for token in self.encoded.spans if token < self._lexicon.tokenizer.size}
+        counts = Counter(token for token in self.encoded.ids if token in hidden)
+        return counts | Counter(token for ids in self.required for token in ids if token in hidden)
+
+    def ordered_placeholders(self) -> list[int]:
+        """Returns the placeholders of spans such as `%s`, which must keep their order."""
+        hidden = (token for token in self.encoded.ids if token in self.encoded.spans)
+        return [token for token in hidden if POSITIONAL.search(self._masked.decode([token]))]
 
     def decode(self, tokens: Sequence[int]) -> str:
-        text = self._tokenizer.decode(tokens, self.encoded.spans).translate(self._masks)
-        for span in self.protected if self._tokenizer.lowercase else ():
+        """Returns a hypothesis as text, with the source's spans and its typography."""
+        text = self._masked.decode(tokens, self._in_capitals)
+        for span in self.protected if self._lexicon.tokenizer.lowercase else ():
             text = phrase_pattern(span, re.IGNORECASE).sub(span.replace("\\", r"\\"), text)
+        if ("’" in self.text) != ("'" in self.text):
+            text = re.sub(r"(?<=\w)['’](?=\w)", "’" if "’" in self.text else "'", text)
+        if text.endswith("..") and ".." not in self.text:  # the dot of `p.m.` also ends a sentence
+            return text[:-1]
         return text
 
-    def _find_words(self) -> Iterator[Word]:
-        """The runs of letters and digits among the tokens, with hidden spans left out."""
-        ids, pieces, start = self.encoded.ids, self._tokenizer.pieces, 0
+    def _find_words(self) -> Iterator[SourceWord]:
+        """Yields the runs of letters and digits among the tokens, leaving hidden spans out."""
+        ids, pieces, start = self.encoded.ids, self._lexicon.tokenizer.pieces, 0
         shown = ["?" if t == END or t in self.encoded.spans else pieces[t] for t in ids]
         for end, piece in enumerate(shown):
             if piece.startswith(SPACE) or not piece.isalnum():
                 if word := "".join(shown[start:end]).lstrip(SPACE):
-                    yield Word(word.casefold(), range(start, end))
+                    yield SourceWord(word.casefold(), range(start, end))
                 start = end if piece.lstrip(SPACE).isalnum() or piece == SPACE else end + 1
+
+
+def _unwrapped(text: str, kept: Sequence[Span]) -> tuple[int, int]:
+    """Returns the bounds of the sentence within any tags or brackets that enclose all of it."""
+    start, end = 0, len(text)
+    for _ in range(_DEEPEST_WRAPPING):
+        inner = text[start:end]
+        pairs = find_enclosures(inner) if inner.startswith(_WRAPPERS) else []
+        if not pairs or pairs[0].start or pairs[0].end < len(inner.rstrip()):
+            break
+        bounds = start + pairs[0].inner_start, start + pairs[0].inner_end
+        if any(span.start < bounds[0] or span.end > bounds[1] for span in kept):
+            break
+        start, end = bounds
+    return start, end
+
+
+def _lowered(text: str, gaps: Sequence[tuple[int, int]]) -> str:
+    """Returns the text in sentence case between its protected spans, at the same length."""
+    letters = list(text)
+    for start, end in gaps:
+        for place in range(max(start, 1), end):
+            letters[place] = letters[place].lower()[0]
+    return re.sub(r"\bi\b", "I", "".join(letters))

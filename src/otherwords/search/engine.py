@@ -11,13 +11,18 @@ from otherwords.search.stepper import Floats, Ids, Next, Stepper
 Axes = tuple[int | None, ...]  # None where the size may vary
 
 SURE = 3.0  # the score of a word that the planner is sure of
+_LEAST_NEIGHBOUR = 0.001  # the least expected count of a word that counts as a neighbour
 
 
 class Function(Protocol):
-    @property
-    def inputs(self) -> Mapping[str, Axes]: ...
+    """One of a model's two functions, which takes and gives named arrays."""
 
-    def run(self, given: dict[str, Any]) -> dict[str, Any]: ...
+    @property
+    def inputs(self) -> Mapping[str, Axes]:
+        """The names and shapes of the arrays that it takes."""
+
+    def run(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Returns its outputs by name."""
 
 
 class BagEdit(NamedTuple):
@@ -36,12 +41,22 @@ class Plan(NamedTuple):
     neighbours: Ids  # [length, neighbours]
     neighbour_weights: Floats  # 0 at positions that do not plan
 
+    def neighbours_of(self, places: range) -> dict[int, float]:
+        """Returns the neighbours of the source word at `places`, with their expected counts."""
+        place = max(places, key=lambda place: self.neighbour_weights[place, 0])
+        pairs = zip(
+            self.neighbours[place].tolist(), self.neighbour_weights[place].tolist(), strict=True
+        )
+        return {token: count for token, count in pairs if count >= _LEAST_NEIGHBOUR}
+
 
 class Engine:
+    """Encodes batches of sources, and gives search a stepper for each."""
+
     def __init__(self, encode: Function, step: Function) -> None:
         self._encode, self._step = encode, step
         self.takes_noise = "noise" in encode.inputs or "noise" in step.inputs
-        self.plans = "bag_floor" in encode.inputs
+        self.has_planner = "bag_floor" in encode.inputs
 
     def lanes(self) -> tuple["Engine", int]:
         """An engine for several batches at once, and how many it should be given."""
@@ -66,18 +81,22 @@ class Engine:
             shape = [size or source.shape[1] for size in inputs["noise"][1:]]
             zeros = np.zeros((rows, *shape), np.float32)
             given["noise"] = noise.for_sources(shape) if noise else zeros
-        if self.plans:
+        if self.has_planner:
             shares = given["bag_share"] = np.ones((rows, inputs["bag_share"][1] or 0), np.float32)
             floors = given["bag_floor"] = np.zeros((rows, inputs["bag_floor"][1] or 0), np.float32)
             for row, edit in enumerate(edits):
                 if edit:
                     shares[row] = edit.share
-                    shares[row, [word for word in edit.removed if word < shares.shape[1] > 1]] = 0
+                    width = shares.shape[1]
+                    if width > 1:  # a single share stands for all words
+                        shares[row, [word for word in edit.removed if word < width]] = 0
                     floors[row, list(edit.floors)] = list(edit.floors.values())
         return ModelStepper(self._step, self._encode.run(given), rows, noise)
 
 
 class ModelStepper(Stepper):
+    """Holds a batch's memory and state between the steps of a search."""
+
     def __init__(
         self, step: Function, tensors: dict[str, Any], sources: int, noise: Noise | None
     ) -> None:
@@ -85,21 +104,17 @@ class ModelStepper(Stepper):
         self.plans: Sequence[Plan | None] = [None] * sources
         if "plan.bag" in tensors:
             parts = [tensors.pop(f"plan.{name}") for name in Plan._fields]
-            self.plans = [Plan(*own) for own in zip(*parts, strict=True)]
-        self._first, self._tensors = tensors, dict(tensors)
+            self.plans = [Plan(*fields) for fields in zip(*parts, strict=True)]
+        self._tensors, self._copied = tensors, set[str]()
         self._next = {n: n.replace("state.", "next.") for n in tensors if n.startswith("state.")}
         self._fixed = [name for name in tensors if name not in self._next]
-
-    def again(self, sources: Sequence[int]) -> "ModelStepper":
-        """A stepper at the start for some of the sources, without encoding them anew."""
-        tensors = {name: tensor[list(sources)] for name, tensor in self._first.items()}
-        return ModelStepper(self._step, tensors, len(sources), None)
 
     def _kept(self, name: str, rows: Ids) -> Any:
         """Short sources come last and end first, so most rows can stay where they are."""
         tensor = self._tensors[name]
         staying = int((rows == np.arange(len(rows))).sum())
-        if staying < len(rows) and np.may_share_memory(tensor, self._first[name]):
+        if name not in self._copied:  # at first it may share its memory with another tensor
+            self._copied.add(name)
             return tensor[rows]
         if staying < len(rows):
             tensor[staying : len(rows)] = tensor[rows[staying:]]

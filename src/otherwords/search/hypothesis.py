@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Hypothesis(NamedTuple):
+    """One output of a search."""
+
     tokens: tuple[int, ...]  # without END
     log_prob: float  # the model's own, END included
     score: float  # what the search ranked it by

@@ -9,16 +9,16 @@ import numpy as np
 from otherwords.search.stepper import Ids
 
 
-class Debt(NamedTuple):
-    """A hypothesis scores `worth` less until it says one of `tokens`."""
+class CoverageBonus(NamedTuple):
+    """A hypothesis scores `value` less until it says one of `tokens`."""
 
     tokens: Sequence[int]
-    worth: float
+    value: float
 
 
 @dataclass(frozen=True)
 class Job:
-    """Lengths count tokens before END."""
+    """The limits and constraints of one source's search. Lengths count tokens before END."""
 
     max_length: int
     min_length: int = 0
@@ -26,13 +26,15 @@ class Job:
     seed: int = 0
     banned: Sequence[int] = ()
     limits: Mapping[int, int] = field(default_factory=dict)  # how often these tokens may come
+    ordered: Sequence[int] = ()  # tokens that may come only in this order
     avoided: Sequence[Sequence[int]] = ()  # runs of tokens that may not come
     required: Sequence[Sequence[int]] = ()  # runs that must; only beam search heeds them
-    debts: Sequence[Debt] = ()
+    bonuses: Sequence[CoverageBonus] = ()
     edits: int = 0  # how many of the source's words should change
 
 
 def pad(rows: Sequence[Sequence[int]], filler: int) -> Ids:
+    """Returns rows of unequal length as one array."""
     result = np.full((len(rows), max(map(len, rows), default=0)), filler, np.int64)
     for line, row in zip(result, rows, strict=True):
         line[: len(row)] = row

@@ -28,6 +28,8 @@ class Request(NamedTuple):
 
 
 class Next(NamedTuple):
+    """A step's likeliest tokens, and the log-probabilities of those that were asked for."""
+
     tokens: Ids  # [rows, count], likeliest first
     log_probs: Floats
     asked_log_probs: Floats
@@ -63,19 +65,20 @@ class Stepper(ABC):
         """
 
     def step(self, parents: Ids, tokens: Ids, request: Request) -> Choices:
+        """Takes a step, and returns each row's best tokens after the bans and the rewards."""
         # A list that is longer by the number of bans is sure to hold the best tokens after them.
         # A reward can lift a token from anywhere, so those tokens are asked for by name.
         count, asked = request.wanted + request.banned.shape[1], request.rewarded
-        found, log_probs, answers = self.advance(parents, tokens, request.sources, count, asked)
+        listed, log_probs, answers = self.advance(parents, tokens, request.sources, count, asked)
         scores = log_probs.astype(np.float64)
         if asked.size:
-            scores[_among(found, asked)] = -np.inf
+            scores[_among(listed, asked)] = -np.inf
             rewarded = np.where(asked == NO_TOKEN, -np.inf, answers + request.rewards)
-            found, log_probs = np.hstack([asked.clip(0), found]), np.hstack([answers, log_probs])
+            listed, log_probs = np.hstack([asked.clip(0), listed]), np.hstack([answers, log_probs])
             scores = np.hstack([rewarded, scores])
         scores[log_probs < _IMPOSSIBLE] = -np.inf
-        scores[_among(found, request.banned)] = -np.inf
+        scores[_among(listed, request.banned)] = -np.inf
         order = -scores
         order[:, : asked.shape[1]] -= _FIRST * request.forced
-        places = np.arange(len(found))[:, None], order.argsort(1, "stable")[:, : request.wanted]
-        return Choices(found[places], log_probs[places], scores[places])
+        places = np.arange(len(listed))[:, None], order.argsort(1, "stable")[:, : request.wanted]
+        return Choices(listed[places], log_probs[places], scores[places])

@@ -4,6 +4,6 @@ from otherwords.errors import needs_extra
 
 with needs_extra("serve"):
     from otherwords.server.app import create_app
-    from otherwords.server.running import serve
+    from otherwords.server.listener import serve
 
 __all__ = ["create_app", "serve"]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 _BATCH = 64  # texts
 _LINGER = 0.04  # seconds
 
-Work = Callable[[Sequence[str]], Sequence[Any]]
+Work = Callable[[Sequence[Any]], Sequence[Any]]
 
 
 class Busy(Exception):
@@ -18,17 +18,19 @@ class Busy(Exception):
 
 
 class _Job(NamedTuple):
+    """One request's texts, and the future of their results."""
+
     kind: Hashable  # jobs of one kind have the same `work`
     work: Work
-    texts: Sequence[str]
+    texts: Sequence[Any]
     future: "Future[Sequence[Any]]"
 
 
 class Batcher:
     """Workers take equal shares of the load.
 
-    One that has just answered many waits a moment for their next requests. Or it would start on the
-    first alone, and leave all the rest to another.
+    After a large batch a worker waits a moment, so that those clients' next requests form one
+    batch again.
     """
 
     def __init__(self, workers: int, room: int) -> None:
@@ -41,7 +43,8 @@ class Batcher:
         for worker in self._workers:
             worker.start()
 
-    def submit(self, kind: Hashable, work: Work, texts: Sequence[str]) -> "Future[Sequence[Any]]":
+    def submit(self, kind: Hashable, work: Work, texts: Sequence[Any]) -> "Future[Sequence[Any]]":
+        """Queues work on some texts, or raises `Busy`."""
         job = _Job(kind, work, texts, Future())
         with self._changed:
             # An empty queue takes any request, or one over its size could never be served.
@@ -51,6 +54,13 @@ class Batcher:
             self._waiting += len(texts)
             self._changed.notify_all()
         return job.future
+
+    def withdraw(self, future: "Future[Sequence[Any]]") -> None:
+        """Drops a job that has not begun, and frees its room in the queue."""
+        with self._changed:
+            future.cancel()
+            self._jobs = deque(job for job in self._jobs if job.future is not future)
+            self._waiting = sum(len(job.texts) for job in self._jobs)
 
     def close(self) -> None:
         """Returns once all that was submitted is done."""

@@ -1,6 +1,5 @@
 """Text to token ids and back, carrying along the spans that a vocabulary cannot spell."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,11 +12,13 @@ SPACE = "▁"
 SPECIAL_PIECES = (" <pad>", " </s>", " <unk>")
 PLACEHOLDERS = tuple(chr(0xE000 + slot) for slot in range(16))
 
-_CHUNK = re.compile(r"""([("'“‘]*)(.+?)((?:['’]s)?[)"'”’.,;:!?]*)""")
+CONTROL_PREFIX = " <control> "  # before a control token's name
+
+OPENING_MARKS, CLOSING_MARKS = "(\"'“‘", ")\"'”’.,;:!?"
 
 
 @dataclass(frozen=True)
-class Encoded:
+class EncodedText:
     """`ids` end with END. `spans` gives the text of the ids that mean something only here.
 
     A subword vocabulary lends a placeholder token to each span that it cannot spell. A word
@@ -29,6 +30,8 @@ class Encoded:
 
 
 class Tokenizer:
+    """A vocabulary of words or subwords, with its placeholders and control tokens."""
+
     def __init__(self, serialised: str) -> None:
         self.serialised = serialised
         self._inner = tokenizers.Tokenizer.from_str(serialised)
@@ -38,28 +41,31 @@ class Tokenizer:
         self.size = len(self.pieces)
         self.whole_words = isinstance(self._inner.model, tokenizers.models.WordLevel)
         self.placeholders = [] if self.whole_words else [vocabulary[p] for p in PLACEHOLDERS]
+        self.controls = {
+            piece.removeprefix(CONTROL_PREFIX): token
+            for token, piece in enumerate(self.pieces)
+            if piece.startswith(CONTROL_PREFIX)
+        }
         self.lowercase = self._normalise("A") == "a"
         self._alphabet = {p for p in self.pieces if len(p) == 1} - {SPACE, *PLACEHOLDERS}
 
-    def encode(
-        self, text: str, hide: Iterable[str] = (), slots: Sequence[int] | None = None
-    ) -> Encoded:
-        """Encodes a source. The words in `hide` get placeholders too, taken from `slots`."""
+    def encode(self, text: str, slots: Sequence[int] | None = None) -> EncodedText:
+        """Encodes a source. Words that it cannot spell get placeholders, taken from `slots`."""
         if self.whole_words:
             return self._encode_words(text, {}, grow=True)
         chunks = self._chunks(text)
-        hidden = set(hide)
-        cores = (core for _, core, _ in chunks if core in hidden or not self._spells(core))
+        cores = (core for _, core, _ in chunks if not self._spells(core))
         spans = dict(zip(slots or self.placeholders, dict.fromkeys(cores), strict=False))
-        return Encoded(self._encode_subwords(chunks, spans), spans)
+        return EncodedText(self._encode_subwords(chunks, spans), spans)
 
-    def encode_target(self, text: str, source: Encoded) -> list[int]:
+    def encode_target(self, text: str, source: EncodedText) -> list[int]:
         """Encodes a target, with the ids that its source gave to the spans they share."""
         if self.whole_words:
             return self._encode_words(text, source.spans, grow=False).ids
         return self._encode_subwords(self._chunks(text), source.spans)
 
     def decode(self, ids: Iterable[int], spans: Mapping[int, str]) -> str:
+        """Returns the text of some ids. `spans` gives that of placeholders and unknown words."""
         pieces = (
             spans[i] if i in spans and not self.whole_words else self._piece(i, spans)
             for i in ids
@@ -81,9 +87,13 @@ class Tokenizer:
         """Each run between spaces as opening marks, core and closing marks."""
         chunks = []
         for chunk in self._normalise(text).split():
-            match = None if chunk.isalnum() else _CHUNK.fullmatch(chunk)
-            if match and self._spells(match[1] + match[3]):
-                chunks.append((match[1], match[2], match[3]))
+            opened = chunk.lstrip(OPENING_MARKS) or chunk[-1]
+            core = opened.rstrip(CLOSING_MARKS) or opened[0]
+            if len(core) > 2 and core.endswith(("'s", "’s")):
+                core = core[:-2]
+            before, after = chunk[: len(chunk) - len(opened)], opened[len(core) :]
+            if self._spells(before + after):
+                chunks.append((before, core, after))
             else:
                 chunks.append(("", chunk, ""))
         return chunks
@@ -95,11 +105,11 @@ class Tokenizer:
         text = " ".join(before + marks.get(core, core) + after for before, core, after in chunks)
         return [*self._inner.encode(text).ids, END]
 
-    def _encode_words(self, text: str, spans: Mapping[int, str], grow: bool) -> Encoded:
+    def _encode_words(self, text: str, spans: Mapping[int, str], grow: bool) -> EncodedText:
         extra = {span: token for token, span in spans.items()}
         ids = []
         for piece, _ in self._inner.pre_tokenizer.pre_tokenize_str(self._normalise(text)):
             if grow and piece not in self._ids:
                 extra.setdefault(piece, self.size + len(extra))
             ids.append(self._ids.get(piece) or extra.get(piece, UNKNOWN))
-        return Encoded([*ids, END], {token: span for span, token in extra.items()})
+        return EncodedText([*ids, END], {token: span for span, token in extra.items()})

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,11 +12,19 @@ import tokenizers
 from tokenizers import models, normalizers, pre_tokenizers, trainers
 
 from otherwords.errors import InputError
-from otherwords.text.tokenizer import PLACEHOLDERS, SPACE, SPECIAL_PIECES, UNKNOWN, Tokenizer
+from otherwords.text.tokenizer import (
+    CONTROL_PREFIX,
+    PLACEHOLDERS,
+    SPACE,
+    SPECIAL_PIECES,
+    UNKNOWN,
+    Tokenizer,
+)
 from otherwords.text.words import STOP_WORDS, content_words
 
 _WORD_OR_MARK = rf"{SPACE}?(?:[\w\p{{M}}]+|[^\w{SPACE}])"
 _PRIOR_WEIGHT = 0.2
+_SENTINEL = re.compile(f"{SPACE}?<extra_id_")  # mT5 spells them with a space
 
 
 def _blank(model: Any, lowercase: bool, split_marks: bool) -> Any:
@@ -32,6 +41,7 @@ def _blank(model: Any, lowercase: bool, split_marks: bool) -> Any:
 
 
 def word_tokenizer(texts: Iterable[str], size: int, least_count: int, lowercase: bool) -> Tokenizer:
+    """Returns a tokenizer of the commonest whole words and marks of `texts`."""
     inner = _blank(models.WordLevel(), lowercase, split_marks=True)
     split, normalise = inner.pre_tokenizer.pre_tokenize_str, inner.normalizer.normalize_str
     runs = Counter(run for text in texts for run in text.split())
@@ -46,6 +56,7 @@ def word_tokenizer(texts: Iterable[str], size: int, least_count: int, lowercase:
 
 
 def subword_tokenizer(texts: Iterable[str], size: int, lowercase: bool) -> Tokenizer:
+    """Returns a byte-pair tokenizer that is learned from `texts`."""
     inner = _blank(models.BPE(unk_token=SPECIAL_PIECES[UNKNOWN]), lowercase, split_marks=True)
     trainer = trainers.BpeTrainer(
         vocab_size=size,
@@ -64,7 +75,7 @@ def cut_tokenizer(file: Path, texts: Iterable[str], size: int) -> tuple[Tokenize
     T5's sentinels, which stood for hidden spans in pretraining too.
     """
     scored = json.loads(file.read_text(encoding="utf-8"))["model"]["vocab"]
-    sentinels = [i for i, (piece, _) in enumerate(scored) if piece.startswith("<extra_id_")]
+    sentinels = [i for i, (piece, _) in enumerate(scored) if _SENTINEL.match(piece)]
     if len(sentinels) < len(PLACEHOLDERS):
         raise InputError(f"{file} is not a T5 tokenizer. Set model.backbone.pretrained to a T5.")
     ordinary = sorted(set(range(len(SPECIAL_PIECES), len(scored))) - set(sentinels))
@@ -83,6 +94,18 @@ def cut_tokenizer(file: Path, texts: Iterable[str], size: int) -> tuple[Tokenize
     model = models.Unigram(pieces + [tuple(scored[i]) for i in kept], UNKNOWN, False)
     rows = [*range(len(SPECIAL_PIECES)), *sentinels[::-1][: len(PLACEHOLDERS)], *kept]
     return Tokenizer(_blank(model, lowercase=False, split_marks=False).to_str()), rows
+
+
+def add_controls(tokenizer: Tokenizer, names: Sequence[str]) -> Tokenizer:
+    """Returns the tokenizer with a control token for each name, after all its other tokens."""
+    document = json.loads(tokenizer.serialised)
+    vocabulary = document["model"]["vocab"]
+    for token, name in enumerate(names, tokenizer.size):
+        if isinstance(vocabulary, dict):
+            vocabulary[CONTROL_PREFIX + name] = token
+        else:
+            vocabulary.append([CONTROL_PREFIX + name, 0.0])
+    return Tokenizer(json.dumps(document, ensure_ascii=False))
 
 
 def bag_words(tokenizer: Tokenizer, texts: Iterable[str], size: int) -> dict[str, int]:

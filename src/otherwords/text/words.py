@@ -59,6 +59,11 @@ def split_marks(text: str) -> str:
     return " ".join(_CLITIC.sub(r" \1", _MARK.sub(r" \g<0> ", text.lower())).split())
 
 
+def fold(text: str) -> str:
+    """Returns a key that is equal for the spellings that a reader takes for the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+
+
 def content_words(text: str) -> list[str]:
     """The words of `text` that are not function words."""
     return [word for word in words(text) if word not in STOP_WORDS]

@@ -1,6 +1,7 @@
 """All that a run needs to go on, in one safetensors file."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,10 +19,13 @@ FILE = "checkpoint.safetensors"
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A run's tensors, and the facts about it that JSON can hold."""
+
     tensors: dict[str, Tensors]  # by group: weights, best weights, optimiser
     facts: dict[str, Any]
 
     def save(self, folder: Path) -> None:
+        """Replaces the folder's checkpoint with this one."""
         flat = {
             f"{group}/{name}": tensor.detach().cpu().contiguous()
             for group, tensors in self.tensors.items()
@@ -30,8 +34,20 @@ class Checkpoint:
         metadata = {"format_version": str(FORMAT), "facts": json.dumps(self.facts)}
         write_file(folder / FILE, save(flat, metadata))
 
+    @staticmethod
+    def recipe_in(folder: Path) -> dict[str, Any] | None:
+        """Returns the recipe of a folder's checkpoint, if one can be read, without its tensors."""
+        with (
+            suppress(SafetensorError, KeyError, ValueError, OSError),
+            safe_open(folder / FILE, "pt") as file,
+        ):
+            recipe: dict[str, Any] = json.loads((file.metadata() or {})["facts"])["recipe"]
+            return recipe
+        return None
+
     @classmethod
     def load(cls, folder: Path) -> "Checkpoint | None":
+        """Returns the folder's checkpoint, or None if it has none."""
         path = folder / FILE
         if not path.exists():
             return None

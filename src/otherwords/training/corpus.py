@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from otherwords.data.checking import describe, find_leaks, leak_warning
 from otherwords.data.examples import Example, Layout, by_source
 from otherwords.data.folders import files_of, find_split
-from otherwords.data.leaks import Prints
+from otherwords.data.leaks import Fingerprints
+from otherwords.data.quality_report import describe, find_leaks, leak_warning
 from otherwords.data.reading import read_examples
 from otherwords.data.splits import split_off, thin_groups
 from otherwords.data.tasks import Task, guess_task
 from otherwords.errors import InputError
-from otherwords.text.encodings import read_text
-from otherwords.text.english import is_english
+from otherwords.text.language import is_english
+from otherwords.text_files import read_text
 from otherwords.training.recipe import Recipe
 
 logger = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ _PROVENANCE = "provenance.json"
 
 @dataclass(frozen=True)
 class Corpus:
+    """A run's examples, and what is known about them."""
+
     train: list[Example]
     valid: list[Example]
     extra_text: list[str]
@@ -35,22 +37,31 @@ class Corpus:
     task: Task = "paraphrase"
 
     def language(self) -> str:
+        """Returns "en" if both sides of the pairs are English, and otherwise "und"."""
         some = self.train[:: 1 + len(self.train) // _SAMPLED]
         sides = [e.source for e in some], [e.references[0] for e in some]
         return "en" if all(map(is_english, sides)) else "und"
 
+    def styles(self) -> list[str]:
+        """Returns the styles that the training rows name, in the order of their first use."""
+        return list(dict.fromkeys(example.style for example in self.train if example.style))
+
     def fingerprint(self) -> str:
+        """Returns a hash of the examples, by which a resumed run knows its data."""
         return fingerprint([*self.train, *self.valid])
 
 
 def fingerprint(examples: Iterable[Example]) -> str:
+    """Returns a hash of some examples in their order."""
     digest = hashlib.sha256()
     for example in examples:
         digest.update(json.dumps([example.source, example.references]).encode())
+        digest.update(example.style.encode())
     return digest.hexdigest()
 
 
 def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Corpus:
+    """Reads a run's data, splits off validation pairs if need be, and warns of leaks."""
     folder, train_files = path if path.is_dir() else path.parent, files_of(path, "train")
     train = read_examples(train_files, layout)
     others = {name: find_split(path, name) if path.is_dir() else [] for name in ("valid", "test")}
@@ -74,9 +85,7 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
         train = thin_groups(train, recipe.data.rows_per_group, seed=0)
     train = by_source(train, recipe.data.both_directions)
     extra = recipe.tokenizer.extra_text
-    provenance = [{"name": path.resolve().name, "pairs": sum(len(e.references) for e in train)}]
-    if path.is_dir() and (path / _PROVENANCE).is_file():
-        provenance = _read_provenance(path / _PROVENANCE)
+    provenance = read_provenance(path, sum(len(example.references) for example in train))
     return Corpus(
         train, valid, read_text(folder / extra).split("\n") if extra else [], provenance, task
     )
@@ -86,22 +95,30 @@ def _warn(
     train: list[Example], valid: list[Example], test: list[Path], layout: Layout | None, task: str
 ) -> None:
     """Of what `data check` would report. The test rows are read only for this."""
-    prints = {"train": Prints(train)} | ({"valid": Prints(valid)} if valid else {})
+    fingerprints = {"train": Fingerprints(train)} | (
+        {"valid": Fingerprints(valid)} if valid else {}
+    )
     try:
-        prints |= {"test": Prints(read_examples(test, layout))} if test else {}
+        fingerprints |= {"test": Fingerprints(read_examples(test, layout))} if test else {}
     except InputError as error:
         logger.warning("The test file was not checked for leaks. %s", error)
-    for warning in filter(None, map(leak_warning, find_leaks(prints))):
+    for warning in filter(None, map(leak_warning, find_leaks(fingerprints))):
         logger.warning("%s", warning)
-    found = describe(prints["train"])
-    if found["duplicates"]:
-        logger.warning("%d of %d training pairs are repeats.", found["duplicates"], found["pairs"])
-    if found["identical"] and task == "paraphrase":
+    description = describe(fingerprints["train"])
+    if description["duplicates"]:
+        logger.warning(
+            "%d of %d training pairs are repeats.", description["duplicates"], description["pairs"]
+        )
+    if description["identical"] and task == "paraphrase":
         message = "%d of %d training pairs are identical on both sides."
-        logger.warning(message, found["identical"], found["pairs"])
+        logger.warning(message, description["identical"], description["pairs"])
 
 
-def _read_provenance(path: Path) -> list[dict[str, Any]]:
+def read_provenance(data: Path, pairs: int) -> list[dict[str, Any]]:
+    """Returns what a data folder says of its origin, or else its name and size."""
+    path = data / _PROVENANCE
+    if not path.is_file():
+        return [{"name": data.resolve().name, "pairs": pairs}]
     try:
         return [dict(entry) for entry in json.loads(read_text(path))]
     except (ValueError, TypeError):

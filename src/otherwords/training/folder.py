@@ -17,6 +17,7 @@ _RUN_FILES = (bundle.MANIFEST, *bundle.FILES, checkpoint.FILE, logs.FILE, logs.P
 
 @contextmanager
 def claim(folder: Path, resume: bool, overwrite: bool) -> Iterator[None]:
+    """Locks a run's folder, and refuses one whose earlier run would be lost."""
     if resume and overwrite:
         raise InputError("--resume and --overwrite contradict each other. Give only one.")
     lock = FileLock(folder / _LOCK, timeout=0)
@@ -35,13 +36,13 @@ def claim(folder: Path, resume: bool, overwrite: bool) -> Iterator[None]:
 
 
 def _check(folder: Path, resume: bool, overwrite: bool) -> None:
-    found = {name for name in _RUN_FILES if (folder / name).exists()}
-    if found and not (resume or overwrite):
+    present = {name for name in _RUN_FILES if (folder / name).exists()}
+    if present and not (resume or overwrite):
         raise InputError(
             f"{folder} holds an earlier run. Add --resume to continue it or --overwrite to "
             "replace it, or choose another --out."
         )
-    if resume and checkpoint.FILE not in found and found & {bundle.MANIFEST, *bundle.FILES}:
+    if resume and checkpoint.FILE not in present and present & {bundle.MANIFEST, *bundle.FILES}:
         raise InputError(
             f"{folder} holds a model but no checkpoint, so resuming would replace it. To train it "
             "further, give it as --init-from with another --out."

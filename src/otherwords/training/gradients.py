@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 
-from otherwords.data.batches import Batch, EncodedPairs, Ids
-from otherwords.learning.objective import Likelihood, Loss, Pairs, Share
-from otherwords.models.seq2seq import Seq2Seq
-from otherwords.training.optimizer import uses_bfloat16
+from otherwords.data.batches import Batch, BucketedRows, Ids
+from otherwords.learning.objective import Loss, Objective, Pairs, Share
+from otherwords.training.devices import uses_bfloat16
+from otherwords.training.process_group import ProcessGroup
 from otherwords.training.recipe import TrainingSettings
-from otherwords.training.team import Team
 
 
 class Means:
@@ -29,18 +29,20 @@ class Means:
                 self._sums[name] += total
 
     def add(self, loss: Loss) -> None:
+        """Adds the figures of one pass."""
         self.tokens += loss.tokens
         for name, value in loss.figures.items():
             self._sums[name] += value * loss.tokens
 
     def figures(self) -> dict[str, float]:
+        """Returns the mean of each figure."""
         return {name: total / self.tokens for name, total in self._sums.items()}
 
 
 class _Pass(nn.Module):
     """DDP wraps one `forward`, and an objective calls several of a model's methods."""
 
-    def __init__(self, model: Seq2Seq, objective: Likelihood) -> None:
+    def __init__(self, model: nn.Module, objective: Objective[Any]) -> None:
         super().__init__()
         self.model, self._objective = model, objective
 
@@ -49,26 +51,30 @@ class _Pass(nn.Module):
 
 
 class Gradients:
+    """Runs the forward and backward passes of a batch on one device."""
+
     def __init__(
         self,
-        model: Seq2Seq,
-        objective: Likelihood,
+        model: nn.Module,
+        objective: Objective[Any],
         settings: TrainingSettings,
         device: torch.device,
-        team: Team,
+        processes: ProcessGroup,
     ) -> None:
-        self._settings, self._device, self._team = settings, device, team
+        self._settings, self._device, self._processes = settings, device, processes
         self._bfloat16 = uses_bfloat16(settings, device)
         self._pass: nn.Module = _Pass(model, objective)
-        if team.size > 1:
+        if processes.size > 1:
             # It hands the leader's weights to the others, and its buffers too.
             self._pass = DistributedDataParallel(self._pass, find_unused_parameters=True)
 
     def on_device(self, batch: Batch) -> Pairs:
+        """Returns a batch as tensors on the run's device."""
         source, target, bag = (torch.from_numpy(part).to(self._device) for part in batch[:3])
         return Pairs(source, target, bag, batch.texts)
 
     def precision(self) -> torch.autocast:
+        """Returns the context in which forward passes run."""
         return torch.autocast(self._device.type, torch.bfloat16, enabled=self._bfloat16)
 
     def reseed(self, *place: int) -> None:
@@ -77,23 +83,24 @@ class Gradients:
         seed = int(seeds.generate_state(1, np.uint64)[0])
         torch.default_generator.manual_seed(seed)
         if self._device.type == "cuda":
-            torch.cuda.manual_seed(seed)
+            with torch.cuda.device(self._device):
+                torch.cuda.manual_seed(seed)
 
-    def compute(self, pairs: EncodedPairs, rows: Ids, step: int) -> Means:
+    def compute(self, pairs: BucketedRows, rows: Ids, step: int) -> Means:
         """Leaves the gradient of all `rows` in the model, and returns this process's figures."""
-        team, means = self._team, Means()
-        parts = np.array_split(rows, team.size * self._settings.accumulate)
-        own: Sequence[int] = range(team.rank, len(parts), team.size)
+        processes, means = self._processes, Means()
+        parts = np.array_split(rows, processes.size * self._settings.accumulate)
+        places: Sequence[int] = range(processes.rank, len(parts), processes.size)
         # Each process must make one pass, even if the batch has too few rows to give it any.
-        own = [place for place in own if len(parts[place])] or own[:1]
-        for place in own:
+        places = [place for place in places if len(parts[place])] or places[:1]
+        for place in places:
             part = parts[place]
             # DDP takes the mean over processes, where the shares are to add up.
-            tokens = team.size * pairs.target_tokens(part) / pairs.target_tokens(rows)
+            tokens = processes.size * pairs.target_tokens(part) / pairs.target_tokens(rows)
             batch = self.on_device(pairs.batch(part if len(part) else rows[:1]))
-            batch = batch._replace(share=Share(tokens, team.size * len(part) / len(rows)))
+            batch = batch._replace(share=Share(tokens, processes.size * len(part) / len(rows)))
             self.reseed(step + 1, place)
-            waits = isinstance(self._pass, DistributedDataParallel) and place != own[-1]
+            waits = isinstance(self._pass, DistributedDataParallel) and place != places[-1]
             with self._pass.no_sync() if waits else nullcontext():  # type: ignore[operator]
                 with self.precision():
                     loss = self._pass(batch, step)

@@ -1,13 +1,11 @@
-"""The optimiser, its learning rate and the hardware it runs on."""
+"""The optimiser and its learning rate."""
 
 import math
-import os
 from collections.abc import Sequence
 
 import torch
 from torch import nn
 
-from otherwords.errors import InputError
 from otherwords.models.interface import Tensors
 from otherwords.training.recipe import TrainingSettings
 
@@ -15,6 +13,7 @@ from otherwords.training.recipe import TrainingSettings
 def build_optimizer(
     parameters: Sequence[nn.Parameter], settings: TrainingSettings
 ) -> torch.optim.Optimizer:
+    """Returns the optimiser that the settings name."""
     rate, decay = settings.learning_rate, settings.weight_decay
     if settings.optimizer == "adam":
         return torch.optim.AdamW(parameters, rate, weight_decay=decay, fused=True)
@@ -41,32 +40,15 @@ def learning_rate(settings: TrainingSettings, step: int) -> float:
 
 
 def optimizer_tensors(optimizer: torch.optim.Optimizer) -> Tensors:
+    """Returns the optimiser's state under flat names, for a checkpoint."""
     state = optimizer.state_dict()["state"]
-    return {f"{i}.{name}": value for i, own in state.items() for name, value in own.items()}
+    return {f"{i}.{name}": value for i, tensors in state.items() for name, value in tensors.items()}
 
 
 def restore_optimizer(optimizer: torch.optim.Optimizer, tensors: Tensors) -> None:
+    """Gives the optimiser the state that `optimizer_tensors` returned."""
     state: dict[int, Tensors] = {}
     for key, value in tensors.items():
         index, name = key.split(".", 1)
         state.setdefault(int(index), {})[name] = value
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-
-
-def choose_device(settings: TrainingSettings) -> torch.device:
-    name = settings.device.replace("auto", "cuda" if torch.cuda.is_available() else "cpu")
-    # torchrun gives each of a machine's processes a GPU of its own.
-    device = torch.device(f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if name == "cuda" else name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InputError(
-            f"training.device is {device}, but torch finds no such GPU. Set it to cpu."
-        )
-    return device
-
-
-def uses_bfloat16(settings: TrainingSettings, device: torch.device) -> bool:
-    if settings.precision != "auto":
-        return settings.precision == "bfloat16"
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())  # elsewhere it is emulated, and slower

@@ -19,6 +19,7 @@ _PANELS = {
 
 
 def plot_log(folder: Path) -> None:
+    """Draws the curves of a run's log into its folder."""
     records = read_log(folder)
     logged = {name for record in records for name in record}
     panels = {title: names for title, names in _PANELS.items() if logged & set(names)}

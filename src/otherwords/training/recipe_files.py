@@ -10,7 +10,7 @@ from otherwords.bundle import Bundle
 from otherwords.errors import InputError
 from otherwords.learning.algorithms import LearningSettings
 from otherwords.settings import parse, settings_of_kind
-from otherwords.text.encodings import read_text
+from otherwords.text_files import read_text
 from otherwords.training.recipe import Recipe
 
 PACKAGED = Path(__file__).parent.parent / "recipes"
@@ -20,22 +20,36 @@ _LOSS_WEIGHTS = {"attention_kl_weight", "free_bits", "bag_weight", "coverage_wei
 
 
 def packaged_recipes() -> list[str]:
+    """Returns the names of the recipes that come with the package."""
     return sorted(str(p.relative_to(PACKAGED).with_suffix("")) for p in PACKAGED.rglob("*.toml"))
 
 
 def read_recipe(
-    name: str, overrides: Mapping[str, Any], init_from: str | os.PathLike[str] | None = None
+    name: str,
+    overrides: Mapping[str, Any],
+    init_from: str | os.PathLike[str] | None = None,
+    begun: Mapping[str, Any] | None = None,
 ) -> tuple[Recipe, Bundle | None]:
     """The recipe, and the model that it starts from, if any.
 
     `overrides` are keyed by dotted names, such as `training.steps`. A recipe that describes no
-    model takes that of `init_from`, or else the built-in one.
+    model takes that of `init_from`, or else the built-in one. `begun` is the recipe of a run that
+    is being resumed.
     """
     values, base = read_values(name), None
     if init_from is not None or "model" not in values:
         base = Bundle.find(init_from)
+        if base.is_built_in:
+            base = _matching_built_in(base, [override(values, overrides), begun or {}])
         values = inherit(values, overrides, base.manifest.recipe)
     return parse(Recipe, override(values, overrides), f"Recipe {name}"), base
+
+
+def _matching_built_in(base: Bundle, recipes: list[Mapping[str, Any]]) -> Bundle:
+    """The small model was once the only built-in one, so recipes and runs made for it get it."""
+    small, key = Bundle.find("built-in-small"), "model.backbone.pretrained"
+    wanted = flatten(small.manifest.recipe)[key]
+    return small if any(flatten(recipe).get(key) == wanted for recipe in recipes) else base
 
 
 def inherit(
@@ -54,6 +68,7 @@ def _inherited(recipe: Mapping[str, Any]) -> dict[str, Any]:
     steps = recipe["training"]["steps"]
     return {key: recipe[key] for key in ("task", "model", "data")} | {
         "learning": weights | {"kl_weight": learning.kl_weight.at(steps, steps)},
+        "training": {"adapter_rank": recipe["training"].get("adapter_rank", 0)},
         "export": {"licence": recipe["export"]["licence"]},
     }
 
@@ -95,6 +110,7 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
 
 
 def override(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns nested tables with some values replaced, by their dotted names."""
     result = dict(values)
     for key, value in sorted(overrides.items(), key=lambda item: not item[0].endswith(".kind")):
         for part in reversed(key.split(".")):
@@ -104,6 +120,7 @@ def override(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[st
 
 
 def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns nested tables as one, with dotted names."""
     flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, dict):

@@ -1,37 +1,39 @@
 """One run, from a recipe and data to a bundle."""
 
-import json
-import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from otherwords import bundle
-from otherwords.data.batches import EncodedPairs
-from otherwords.data.examples import Example, Layout
+from otherwords.data.examples import Layout
 from otherwords.errors import InputError
-from otherwords.export.files import export
 from otherwords.learning.objective import build_objective
+from otherwords.models.adapters import add_adapters, merge_adapters
 from otherwords.text.tokenizer import Tokenizer
-from otherwords.training.assembly import Assembly, assemble, assemble_from, assemble_new
+from otherwords.training.assembly import (
+    Assembly,
+    assemble,
+    assemble_from,
+    assemble_new,
+    encode_split,
+)
 from otherwords.training.checkpoint import Checkpoint
 from otherwords.training.corpus import Corpus, read_corpus
+from otherwords.training.critic import train_critic
+from otherwords.training.devices import choose_device, uses_int8
+from otherwords.training.finishing import finish
 from otherwords.training.folder import claim, clear
-from otherwords.training.optimizer import choose_device
 from otherwords.training.plots import plot_log
+from otherwords.training.process_group import ProcessGroup, join_process_group
 from otherwords.training.recipe import Recipe
-from otherwords.training.recipe_files import flatten, override, read_recipe
-from otherwords.training.team import Team, joined
+from otherwords.training.recipe_files import flatten, override, read_recipe, read_values
 from otherwords.training.trainer import Progress, Trainer
 
-logger = logging.getLogger(__name__)
-
-_TYPICAL_PAIRS = 64
-_CHECKED_PAIRS = 12
 _MAY_CHANGE = tuple(
     f"training.{name}"
     for name in (
@@ -58,42 +60,57 @@ def train(
     `settings` override the recipe's by dotted name. `watch` is called after each update. Under
     torchrun, every process makes the same call.
     """
-    folder = Path(out)
-    wanted, base = read_recipe(os.fspath(recipe), settings or {}, init_from)
+    folder, values = Path(out), read_values(os.fspath(recipe))
+    if "critic" in values:
+        if layout not in (None, Layout()):
+            raise InputError("A critic's columns are found by name. Remove the column options.")
+        values = override(values, settings or {})
+        watching = watch or (lambda _: None)
+        return train_critic(values, Path(data), folder, init_from, resume, overwrite, watching)
+    begun = Checkpoint.recipe_in(folder) if resume else None
+    wanted, base = read_recipe(os.fspath(recipe), settings or {}, init_from, begun)
     if base and base.folder.resolve() == folder.resolve():
         raise InputError("--out is the folder of the model to start from. Choose another.")
     corpus = read_corpus(Path(data), wanted, layout)
     gpus = range(torch.cuda.device_count())
     with ExitStack() as stack:
-        team = stack.enter_context(joined(choose_device(wanted.training)))
-        team.from_leader(lambda: stack.enter_context(claim(folder, resume, overwrite)))
+        processes = stack.enter_context(join_process_group(choose_device(wanted.training)))
+        processes.from_leader(lambda: stack.enter_context(claim(folder, resume, overwrite)))
         stack.enter_context(torch.random.fork_rng(gpus))
         torch.manual_seed(wanted.training.seed)
-        if len({*team.gather(fingerprint := corpus.fingerprint())}) > 1:
+        if len({*processes.gather(fingerprint := corpus.fingerprint())}) > 1:
             raise InputError("The machines of this run have different data. Give each the same.")
-        checkpoint = team.from_leader(lambda: Checkpoint.load(folder)) if resume else None
+        checkpoint = processes.from_leader(lambda: Checkpoint.load(folder)) if resume else None
         if checkpoint:
             assembly = _reassemble(checkpoint, wanted, fingerprint)
         else:
-            assembly = _assemble(wanted, base, corpus, team)
+            assembly = _assemble(wanted, base, corpus, processes)
         objective = build_objective(
             wanted.learning, wanted.training.steps, assembly.tokenizer, wanted.data.max_length
         )
-        pairs = _encode(corpus.train, assembly, "training")
-        valid = _encode(corpus.valid, assembly, "validation")
-        trainer = Trainer(assembly.model, objective, pairs, valid, wanted.training, team)
+        pairs = encode_split(corpus, assembly, "training")
+        valid = encode_split(corpus, assembly, "validation")
+        if rank := wanted.training.adapter_rank:
+            _adapt(assembly, rank, checkpoint)
+        trainer = Trainer(assembly.model, objective, pairs, valid, wanted.training, processes)
         if checkpoint:
             trainer.restore(checkpoint)
-        elif team.leads:
+        elif processes.is_leader:
             clear(folder)
-        trainer.run(folder, assembly.facts() | {"data": fingerprint}, watch or (lambda _: None))
         provenance = [*(base.manifest.provenance if base else []), *corpus.provenance]
-        if team.leads:
-            _finish(folder, assembly, (pairs, valid), corpus, provenance, trainer.progress)
+        facts = assembly.facts() | {"data": fingerprint, "provenance": provenance}
+        facts |= {"data_path": str(Path(data).resolve()), "layout": asdict(layout or Layout())}
+        trainer.run(folder, facts, watch or (lambda _: None))
+        merge_adapters(assembly.model.backbone)
+        if processes.is_leader:
+            finish(folder, assembly, (pairs, valid), corpus, provenance, trainer.progress)
+            plot_log(folder)
     return trainer.progress
 
 
-def _assemble(wanted: Recipe, base: bundle.Bundle | None, corpus: Corpus, team: Team) -> Assembly:
+def _assemble(
+    wanted: Recipe, base: bundle.Bundle | None, corpus: Corpus, processes: ProcessGroup
+) -> Assembly:
     """The leader chooses the vocabulary for all, and DDP hands its weights on."""
     built = []
 
@@ -101,7 +118,7 @@ def _assemble(wanted: Recipe, base: bundle.Bundle | None, corpus: Corpus, team: 
         built.append(assemble_from(wanted, base, corpus) if base else assemble_new(wanted, corpus))
         return built[0].facts()
 
-    facts = team.from_leader(build)
+    facts = processes.from_leader(build)
     if built:
         return built[0]
     return assemble(
@@ -132,49 +149,8 @@ def _reassemble(checkpoint: Checkpoint, wanted: Recipe, fingerprint: str) -> Ass
     return assemble(wanted, Tokenizer(facts["tokenizer"]), facts["words"])
 
 
-def _encode(examples: Sequence[Example], assembly: Assembly, use: str) -> EncodedPairs:
-    settings = assembly.recipe.data
-    rate = settings.placeholder_rate if use == "training" else 0.0
-    pairs = EncodedPairs(
-        examples, assembly.tokenizer, assembly.words, settings.max_length, rate, settings.truncate
-    )
-    limit = f"longer than {settings.max_length} tokens. Raise data.max_length to use them whole."
-    if not pairs:
-        raise InputError(f"All {use} pairs are {limit}")
-    if pairs.too_long:
-        done = "Cut" if settings.truncate else "Skipped"
-        logger.warning("%s %d %s pairs that are %s", done, pairs.too_long, use, limit)
-    return pairs
-
-
-def _finish(
-    folder: Path,
-    assembly: Assembly,
-    splits: tuple[EncodedPairs, EncodedPairs],
-    corpus: Corpus,
-    provenance: list[dict[str, Any]],
-    progress: Progress,
-) -> None:
-    recipe, (pairs, valid) = assembly.recipe, splits
-    batches = pairs.spread(_TYPICAL_PAIRS), valid.spread(_CHECKED_PAIRS)
-    common = pairs.common_tokens(recipe.export.shortlist, assembly.tokenizer.size)
-    files, distance = export(assembly.model, *batches, recipe.export.compact, common)
-    files[bundle.TOKENIZER] = assembly.tokenizer.serialised.encode()
-    files[bundle.WORDS] = json.dumps(assembly.words).encode()
-    bundle.write_bundle(
-        folder,
-        files,
-        task=corpus.task,
-        language=corpus.language(),
-        max_length=recipe.data.max_length,
-        licence=recipe.export.licence,
-        recipe=recipe.model_dump(mode="json"),
-        provenance=provenance,
-        figures={
-            "updates": progress.step,
-            "kept_update": progress.best_step,
-            "seconds": round(progress.seconds),
-            "int8_distance": round(distance, 4),
-        },
-    )
-    plot_log(folder)
+def _adapt(assembly: Assembly, rank: int, checkpoint: Checkpoint | None) -> None:
+    """Adds adapters, which take their scale and their int8 copy from the frozen weights."""
+    if checkpoint:
+        assembly.model.load_state_dict(checkpoint.tensors["weights"], strict=False)
+    add_adapters(assembly.model.backbone, rank, uses_int8(assembly.recipe.training))

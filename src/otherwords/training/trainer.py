@@ -9,18 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import nn
 
-from otherwords.data.batches import EncodedPairs, Ids
+from otherwords.data.batches import BucketedRows, Ids
 from otherwords.errors import OtherwordsError
-from otherwords.learning.objective import Likelihood
+from otherwords.learning.objective import Objective
 from otherwords.models.interface import Tensors
-from otherwords.models.seq2seq import Seq2Seq
 from otherwords.training import optimizer as optim
 from otherwords.training.checkpoint import Checkpoint
+from otherwords.training.devices import choose_device
 from otherwords.training.gradients import Gradients, Means
 from otherwords.training.logs import Log
+from otherwords.training.process_group import ProcessGroup
 from otherwords.training.recipe import TrainingSettings
-from otherwords.training.team import Team
 
 
 @dataclass
@@ -36,21 +37,30 @@ class Progress:
     stale: int = 0  # validations since the best
     seconds: float = 0.0
     finished: bool = False
+    # The negative log-likelihood of a token alone. A bag's term can make the whole loss negative.
+    nll: float | None = None
+    valid_nll: float | None = None
+
+    def figures(self) -> dict[str, float]:
+        """Returns what a model's manifest records of its run."""
+        return {"updates": self.step, "kept_update": self.best_step, "seconds": round(self.seconds)}
 
 
 class Trainer:
+    """Updates a model, validates it, keeps its best weights and saves checkpoints."""
+
     def __init__(
         self,
-        model: Seq2Seq,
-        objective: Likelihood,
-        train: EncodedPairs,
-        valid: EncodedPairs,
+        model: nn.Module,
+        objective: Objective[Any],
+        train: BucketedRows,
+        valid: BucketedRows,
         settings: TrainingSettings,
-        team: Team = Team(),  # noqa: B008
+        processes: ProcessGroup = ProcessGroup(),  # noqa: B008
     ) -> None:
-        device = optim.choose_device(settings)
-        self._model, self._objective, self._team = model.to(device), objective, team
-        self._gradients = Gradients(model, objective, settings, device, team)
+        device = choose_device(settings)
+        self._model, self._objective, self._processes = model.to(device), objective, processes
+        self._gradients = Gradients(model, objective, settings, device, processes)
         self._train, self._valid, self._settings = train, valid, settings
         self._trained = {name: p for name, p in model.named_parameters() if p.requires_grad}
         self._optimizer = optim.build_optimizer(list(self._trained.values()), settings)
@@ -58,6 +68,7 @@ class Trainer:
         self.progress = Progress(settings.steps)
 
     def restore(self, checkpoint: Checkpoint) -> None:
+        """Takes up a run where its checkpoint left it."""
         tensors = checkpoint.tensors
         self._model.load_state_dict(tensors["weights"])
         self._best = tensors.get("best", {})
@@ -73,7 +84,11 @@ class Trainer:
         """
         settings, progress = self._settings, self.progress
         means, since, batches = Means(), progress.seconds, self._batches()
-        with closing(Log(folder, progress.step)) if self._team.leads else nullcontext() as log:
+        with (
+            closing(Log(folder, progress.step))
+            if self._processes.is_leader
+            else nullcontext() as log
+        ):
             while not self._finished():
                 started = time.perf_counter()
                 means = Means([means, self._update(next(batches))])
@@ -86,13 +101,13 @@ class Trainer:
                     means, since = Means(), progress.seconds
                 if self._due(settings.validate_every):
                     figures["valid"] = self._validate()
-                for split, own in figures.items():
+                for split, split_figures in figures.items():
                     if log:
-                        log.write(progress.step, split, own)
+                        log.write(progress.step, split, split_figures)
                 if self._due(settings.checkpoint_every):
                     self._save(folder, facts)
                 progress.finished = self._finished()
-                if any(self._team.gather(self._is_stopped(watch))):
+                if any(self._processes.gather(self._is_stopped(watch))):
                     self._save(folder, facts)
                     raise KeyboardInterrupt
         self._model.cpu().eval().load_state_dict(self._best, strict=False)
@@ -120,8 +135,8 @@ class Trainer:
 
     def _update(self, rows: Ids) -> Means:
         self._model.train()
-        own = self._gradients.compute(self._train, rows, self.progress.step)
-        means = Means(self._team.gather(own))
+        process_means = self._gradients.compute(self._train, rows, self.progress.step)
+        means = Means(self._processes.gather(process_means))
         loss = means.figures()["loss"]
         norm = torch.nn.utils.clip_grad_norm_(self._trained.values(), self._settings.clip)
         self._require_finite(loss + norm.item())
@@ -130,22 +145,25 @@ class Trainer:
         self._optimizer.step()
         self._optimizer.zero_grad()
         self.progress.step += 1
-        self.progress.loss = loss
+        self.progress.loss, self.progress.nll = loss, means.figures()["nll"]
         return means
 
     @torch.no_grad()
     def _validate(self) -> dict[str, float]:
         self._model.eval()
-        means, progress, team = Means(), self.progress, self._team
-        size = math.ceil(self._settings.batch_size / (team.size * self._settings.accumulate))
-        for place, rows in list(enumerate(self._valid.in_order(size)))[team.rank :: team.size]:
+        means, progress, processes = Means(), self.progress, self._processes
+        size = math.ceil(self._settings.batch_size / (processes.size * self._settings.accumulate))
+        for place, rows in list(enumerate(self._valid.in_order(size)))[
+            processes.rank :: processes.size
+        ]:
             self._gradients.reseed(0, place)  # the same draws each time
             pairs = self._gradients.on_device(self._valid.batch(rows))
             with self._gradients.precision():
                 means.add(self._objective.validate(self._model, pairs))
-        figures = Means(team.gather(means)).figures()
+        figures = Means(processes.gather(means)).figures()
         self._require_finite(figures["loss"])
         progress.valid_loss, badness = figures["loss"], self._objective.badness(figures)
+        progress.valid_nll = figures["nll"]
         progress.stale += 1
         if progress.best_loss is None or badness < progress.best_loss:
             progress.best_loss, progress.best_step, progress.stale = badness, progress.step, 0
@@ -169,4 +187,4 @@ class Trainer:
             "optimizer": optim.optimizer_tensors(self._optimizer),
         }
         checkpoint = Checkpoint(tensors, facts | {"progress": asdict(self.progress)})
-        self._team.from_leader(lambda: checkpoint.save(folder))
+        self._processes.from_leader(lambda: checkpoint.save(folder))

@@ -1,176 +1,150 @@
-// Holds the page's state, and answers what the writer does.
+// Answers what the writer does: it changes the state, draws it, and lets the server catch up.
 
-import { post, Refused, rememberKey } from "./api.js";
-import { $, drawResults, drawStatus, drawSteering } from "./view.js";
-import { fold, isAlike, words } from "./words.js";
+import { call, Failure } from "./api.js";
+import { copyText, readFile, saveFile } from "./files.js";
+import { advance, join, source, split } from "./rewriting.js";
+import { remember, restore, save, selectedSentence, sentences, state, undo } from "./state.js";
+import { $, drawError, drawResult, drawSource, drawStyles } from "./view.js";
+import { compared, fold } from "./words.js";
 
-const CANDIDATES = 4;
-const EXAMPLE = "I need to change my flight to Lisbon because the meeting begins on 12 May.";
+const EXAMPLE = `Hi Sam,
 
-const state = {
-  text: "", // as it was when it was split
-  sentences: [], // their places in it, in characters
-  used: false, // whether an alternative has gone into it since
-  index: 0,
-  source: "",
-  result: null,
-  plan: null,
-  chosen: "",
-  rules: new Map(), // by folded word: its spelling, and keep, avoid or prefer
-};
+I need to change my flight to Lisbon because the meeting begins on 12 May. Could you check whether there are any seats left on the morning flight? If it costs more than $200, please let me know before you book it.
+
+Best wishes,
+Ngozi
+`;
+
+let model = null;
 let running = new AbortController();
-let opener = null; // the word that was last chosen
-
-function options() {
-  const found = { strength: Number($("strength").value), keep: [], avoid: [], prefer: [] };
-  for (const { word, kind } of state.rules.values()) found[kind].push(word);
-  return found;
-}
+let busy = false;
+let wantsSplit = false; // the writer has asked for the text in the box, and it is not split yet
 
 function draw() {
-  // Drawing replaces what had the focus, and a keyboard would be left at the top of the page.
-  const before = document.activeElement;
-  const section = before?.closest("section");
-  drawResults(state, actions);
-  drawSteering(state, actions);
-  if (section && !before.checkVisibility()) Object.assign(section, { tabIndex: -1 }).focus({ preventScroll: true });
+  drawSource();
+  drawResult(actions, busy);
+  save();
 }
 
-function moveTo(index) {
-  const source = state.sentences[index]?.text ?? "";
-  if (source !== state.source) {
-    // Rules outlive an edit of their sentence, and not a move to another.
-    const rules = isAlike(source, state.source) ? state.rules : new Map();
-    Object.assign(state, { result: null, plan: null, chosen: "", rules });
-  }
-  Object.assign(state, { index, source });
+async function loadModel() {
+  const facts = await call("v1/model");
+  if (model) return;
+  model = facts;
+  if (!model.styles.includes(state.style)) state.style = "";
+  $("strength-control").hidden = model.task !== "paraphrase";
+  drawStyles(model.styles, actions);
 }
 
-async function split(signal) {
-  const text = $("text").value;
-  const sentences = text.trim() ? await post("page/sentences", { text }, signal) : [];
-  Object.assign(state, { text, sentences, used: false });
-  moveTo(isAlike(sentences[state.index]?.text ?? "", state.source) ? state.index : 0);
-}
-
-function summary({ candidates, notes }) {
-  if (candidates.length) {
-    return `${candidates.length} alternative${candidates.length > 1 ? "s" : ""}. Changes are highlighted.`;
-  }
-  const refusal = notes.find((note) => !note.startsWith("Found"));
-  return refusal ?? "No alternative kept the meaning. Try another strength, or fewer rules.";
-}
-
-async function rewrite() {
+/** Brings the rewrite up to date with the state, in place of any such work that is under way. */
+async function update() {
   running.abort();
   const { signal } = (running = new AbortController());
-  drawStatus("Rewriting…", { busy: true });
+  [busy, state.joined] = [true, null];
+  drawError(null);
+  draw();
   try {
-    if ($("text").value !== state.text || state.used) await split(signal);
-    if (state.source) {
-      const request = { text: state.source, ...options() };
-      const [{ results }, plan] = await Promise.all([
-        post("v1/rewrite", { ...request, n: CANDIDATES }, signal),
-        post("v1/explain", request, signal).catch(() => null), // a model may have no planner
-      ]);
-      signal.throwIfAborted();
-      Object.assign(state, { result: results[0], plan: Object.keys(plan?.bag ?? {}).length ? plan : null });
-    }
-    draw();
-    const none = state.text.trim() ? "No sentence was found. Headings, tables and code are left out." : "";
-    drawStatus(state.result ? summary(state.result) : none);
+    if (!model) await loadModel();
+    if (wantsSplit && state.text.trim()) await split(model.limits, signal);
+    else if (wantsSplit) state.document = null;
+    signal.throwIfAborted();
+    wantsSplit = false;
+    do draw();
+    while (await advance(signal));
+    if (state.document) await join(signal);
   } catch (error) {
     if (signal.aborted) return;
-    state.result = null;
-    draw();
-    drawStatus("", { error: error instanceof Refused ? error : new Error("The server's answer could not be read.") });
+    drawError(error instanceof Failure ? error : new Failure("The server's answer could not be read."));
   }
+  if (signal.aborted) return;
+  busy = false;
+  draw();
 }
 
-async function copy(text, button) {
-  try {
-    await navigator.clipboard.writeText(text);
-  } catch {
-    // Browsers give no clipboard to a page that comes over plain HTTP from another machine.
-    const field = Object.assign(document.createElement("textarea"), { value: text });
-    button.after(field);
-    field.select();
-    const done = document.execCommand("copy");
-    field.remove();
-    button.focus();
-    if (!done) return drawStatus("The browser refused to copy. Select the text and copy it.");
-  }
-  button.dataset.label ??= button.textContent;
-  button.textContent = "Copied";
-  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+/** Makes a change that Undo can take back. */
+function change(values) {
+  remember();
+  Object.assign(state, values);
+  update();
+}
+
+function rewrite(values = {}) {
+  wantsSplit = true;
+  const isNew = JSON.stringify(source()) !== JSON.stringify(state.document?.source);
+  if (Object.keys(values).length || (isNew && state.document)) change(values);
+  else update();
 }
 
 const actions = {
-  copy,
-  choose(word, element) {
-    state.chosen = fold(word) === fold(state.chosen) ? "" : word;
-    opener = element;
-    drawSteering(state, actions);
-    if (state.chosen) $("keep").focus({ preventScroll: true });
+  setStyle: (style) => rewrite({ style }),
+
+  select(key) {
+    Object.assign(state, { selected: key, word: null });
+    update();
+    $("sentence").focus({ preventScroll: true });
+    $("sentence").scrollIntoView({ block: "nearest" });
   },
-  rule(word, kind) {
-    if (kind) state.rules.set(fold(word), { word, kind });
-    else state.rules.delete(fold(word));
+
+  use(choice) {
+    const work = state.work[state.selected];
+    if (work && work.choice !== choice) change({ work: { ...state.work, [state.selected]: { ...work, choice } } });
+  },
+
+  chooseWord(word) {
+    const isChosen = state.word?.row === word.row && state.word.start === word.start;
+    state.word = isChosen ? null : word;
     draw();
-    rewrite();
+    if (state.word) $("keep").focus();
   },
-  async use(text) {
-    if ($("text").value !== state.text) {
-      const { source } = state;
-      await rewrite();
-      if (state.source !== source || $("text").value !== state.text) return;
-    }
-    const { start, end } = state.sentences[state.index];
-    const letters = [...state.text];
-    const [from, to] = [start, end].map((place) => letters.slice(0, place).join("").length);
-    $("text").focus();
-    $("text").setSelectionRange(from, to);
-    // Unlike setting the value, this can be undone.
-    if (!document.execCommand("insertText", false, text)) $("text").setRangeText(text);
-    const shift = [...text].length - (end - start);
-    state.sentences = state.sentences.map((own, i) => ({
-      text: i === state.index ? text : own.text,
-      start: own.start + shift * (i > state.index),
-      end: own.end + shift * (i >= state.index),
-    }));
-    Object.assign(state, { text: $("text").value, used: true });
-    drawStatus("Put into your text.");
+
+  /** Keep holds one place in the original. For a word that the original lacks, it means prefer. */
+  keepRule() {
+    const { text, start, wording } = state.word;
+    const alike = (sentence) => compared("", sentence).filter((part) => part.isWord && fold(part.text) === fold(text));
+    const inSource = alike(selectedSentence().text);
+    const kept = inSource[alike(wording).findIndex((part) => part.start === start)] ?? inSource.at(-1);
+    const key = state.selected;
+    return kept ? { kind: "keep", word: kept.text, key, start: kept.start } : { kind: "prefer", word: text, key };
   },
+
+  findRule: ({ kind, word, key, start }) =>
+    state.rules.find((rule) => rule.kind === kind && fold(rule.word) === fold(word) && rule.key === key && rule.start === start),
+
+  /** Adds a rule in place of those that contradict it, or removes it if it is there. */
+  toggleRule(rule) {
+    const found = actions.findRule(rule);
+    const contradicts = (other) => fold(other.word) === fold(rule.word) && (other.kind === "avoid") !== (rule.kind === "avoid");
+    const others = state.rules.filter((other) => other !== found && !contradicts(other));
+    change({ rules: found ? others : [...others, rule] });
+  },
+
+  toggleWord: (kind, word) => actions.toggleRule(kind === "avoid" ? { kind, word } : { kind, word, key: state.selected }),
 };
 
-function toggle(kind) {
-  const own = words(state.source).find((word) => fold(word) === fold(state.chosen));
-  // Only a word of the source can be kept. A new one is asked for instead.
-  const wanted = kind === "keep" && !own ? "prefer" : kind;
-  const word = own ?? state.chosen;
-  actions.rule(word, state.rules.get(fold(word))?.kind === wanted ? null : wanted);
-}
-
-function closeWord() {
-  if (!state.chosen) return;
-  const all = [...document.querySelectorAll(".words button")];
-  const same = all.find((word) => word.textContent === state.chosen) ?? all[0];
-  actions.choose(state.chosen, opener);
-  (opener.isConnected ? opener : same).focus();
-}
-
 function turn(by) {
-  const count = state.sentences.length;
-  moveTo((state.index + by + count) % count);
-  draw();
-  rewrite();
+  const all = sentences();
+  state.selected = all.at((all.indexOf(selectedSentence()) + by) % all.length).key;
+  state.word = null;
+  update();
+  document.querySelector('.sentence[aria-current="true"]').scrollIntoView({ block: "nearest" });
 }
 
-function onSubmit(id, action) {
-  $(id).addEventListener("submit", (event) => {
-    event.preventDefault();
-    action();
-  });
+function closeSentence() {
+  const opener = document.querySelector('.sentence[aria-current="true"]');
+  Object.assign(state, { selected: null, word: null });
+  draw();
+  opener?.focus();
+}
+
+async function openFile(file) {
+  try {
+    if (!model) await loadModel();
+    if (file.size > 0.7 * model.limits.document_body_bytes) throw new Failure(`${file.name} is too large to open here.`, false);
+    const content = await readFile(file);
+    const { text } = await call("page/split", { name: file.name, content });
+    rewrite({ text, content, name: file.name, selected: null });
+  } catch (error) {
+    drawError(new Failure(error instanceof Failure ? error.message : `${file.name} could not be read.`, false));
+  }
 }
 
 function setTheme(theme) {
@@ -179,34 +153,86 @@ function setTheme(theme) {
   $("theme").textContent = dark ? "Light" : "Dark";
 }
 
-onSubmit("form", rewrite);
-onSubmit("add", () => {
+function onKey(event) {
+  const { key, target } = event;
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return rewrite();
+  if (key === "Escape" && !$("key-dialog").open && state.selected) {
+    if (!state.word) return closeSentence();
+    const { row, start } = state.word;
+    actions.chooseWord(state.word);
+    return document.querySelector(`[data-focus="word ${row} ${start}"]`)?.focus();
+  }
+  if (target.role !== "button") return;
+  if (key === "Enter" || key === " ") {
+    event.preventDefault();
+    target.click();
+  }
+  ({ ArrowLeft: target.previousElementSibling, ArrowRight: target.nextElementSibling })[key]?.focus();
+}
+
+$("text").onpaste = ({ target }) => {
+  const replacesAll = target.selectionEnd - target.selectionStart === target.value.length;
+  if (replacesAll) state.name = ""; // the new text is not in the old file's format
+};
+$("text").oninput = (event) => {
+  const typed = $("text").value;
+  state.text = state.name && state.text.includes("\r\n") ? typed.replaceAll("\n", "\r\n") : typed;
+  state.content = null;
+  if (!typed) state.name = "";
+  if (event.inputType === "insertFromPaste") return rewrite();
+  drawSource();
+  save();
+};
+$("rewrite").onclick = () => rewrite();
+$("retry").onclick = () => {
+  update();
+  $("rewrite").focus();
+};
+$("dismiss").onclick = () => drawError(null);
+$("strength").onchange = () => rewrite({ strength: Number($("strength").value) });
+$("example").onclick = () => {
+  rewrite({ text: EXAMPLE });
+  $("rewrite").focus();
+};
+$("clear").onclick = () => {
+  rewrite({ text: "", name: "", content: null, rules: [], selected: null });
+  $("text").focus();
+};
+$("undo").onclick = () => {
+  undo();
+  wantsSplit = false;
+  update();
+};
+$("open").onclick = () => $("file").click();
+$("file").onchange = async () => {
+  if ($("file").files.length) await openFile($("file").files[0]);
+  $("file").value = "";
+};
+$("save").onclick = () => saveFile(state.joined.content, state.document.source.name);
+$("copy").onclick = async () => {
+  if (!(await copyText(state.joined.text, $("copy")))) {
+    return drawError(new Failure("The browser refused to copy. Select the text and copy it.", false));
+  }
+  $("copy").textContent = "Copied";
+  setTimeout(() => ($("copy").textContent = "Copy"), 1500);
+};
+$("keep").onclick = () => actions.toggleRule(actions.keepRule());
+$("avoid").onclick = () => actions.toggleWord("avoid", state.word.text);
+$("add").onsubmit = (event) => {
+  event.preventDefault();
   const word = $("new-word").value.trim();
   $("new-word").value = "";
-  if (word) actions.rule(word, "prefer");
-});
-onSubmit("key-form", () => {
-  rememberKey($("key").value);
-  rewrite();
-});
-$("text").addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) rewrite();
-});
-$("text").addEventListener("input", (event) => event.inputType === "insertFromPaste" && rewrite());
-$("strength").onchange = $("retry").onclick = rewrite;
-$("example").onclick = () => {
-  $("text").value = EXAMPLE;
-  rewrite();
+  if (word) actions.toggleWord("prefer", word);
 };
-$("copy-all").onclick = () => copy($("text").value, $("copy-all"));
-$("keep").onclick = () => toggle("keep");
-$("avoid").onclick = () => toggle("avoid");
 $("previous").onclick = () => turn(-1);
 $("next").onclick = () => turn(1);
+$("close").onclick = closeSentence;
 $("theme").onclick = () => {
   localStorage.setItem("theme", $("theme").textContent.toLowerCase());
   setTheme(localStorage.getItem("theme"));
 };
-$("close").onclick = closeWord;
-document.addEventListener("keydown", (event) => event.key === "Escape" && closeWord());
+document.addEventListener("keydown", onKey);
+
 setTheme(localStorage.getItem("theme"));
+restore();
+update();

@@ -1,1 +1,0 @@
-"""Prepares the training data of the built-in model."""

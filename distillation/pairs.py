@@ -1,0 +1,88 @@
+"""Makes the generator's training folder from written rewrites and its own corrected ones.
+
+python -m distillation.pairs OUT WRITTEN... [--part FROM TO] [--marked FILE...]
+"""
+
+import argparse
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from distillation.records import Record, fraction_of, read_records, write_provenance, write_records
+from otherwords.text.words import change
+
+STYLES = ("formal", "casual", "simple", "short")
+KINDS = ("close", "free", *STYLES)
+
+_LEAST_CHANGE = 0.15
+_MOST_SHORT_WORDS = 0.85  # of the source's, for a `short` rewrite
+_TYPED_IN_HASTE_RATE = 0.14  # of short sources, which lose their capitals and their last mark
+_HEADING_RATE = 0.04  # of short statements, which lose their full stop on both sides
+_SHORT_SOURCE = 16  # words
+_LEAST_APPROVED_CHANGE = 0.35
+_VALIDATION_PAIRS = 192
+
+
+def pairs_of(record: Record, kinds: Sequence[str] = KINDS) -> Iterator[Record]:
+    """Yields a pair for each of a source's rewrites that changes enough to teach something."""
+    source = record["source"]
+    length = len(source.split())
+    for kind in kinds:
+        target = record.get(kind)
+        if not target or change(source, target) < _LEAST_CHANGE:
+            continue
+        if kind == "short" and len(target.split()) > _MOST_SHORT_WORDS * length:
+            continue
+        typed, draw = source, fraction_of(source + kind)
+        if length <= _SHORT_SOURCE and draw < _TYPED_IN_HASTE_RATE:
+            typed = source.lower().rstrip(".?!")
+        elif length <= _SHORT_SOURCE and draw > 1 - _HEADING_RATE and source.endswith("."):
+            typed, target = source.removesuffix("."), target.removesuffix(".")
+        yield {"source": typed, "reference": target, "style": kind if kind in STYLES else ""}
+
+
+def as_written(marked: Record) -> Record:
+    """Returns a reader's correction, or a bold first candidate that was sound, as a written row."""
+    is_bold = change(marked["source"], marked["text"]) >= _LEAST_APPROVED_CHANGE
+    approved = marked["text"] if marked["mark"] == "y" and marked["first"] and is_bold else None
+    return {
+        "source": marked["source"],
+        marked["style"] or "close": marked.get("corrected", approved),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("written", type=Path, nargs="+", help="The first holds the valid split.")
+    parser.add_argument(
+        "--part", type=float, nargs=2, default=(0, 1), help="Use this range of the first file."
+    )
+    parser.add_argument(
+        "--other-share", type=float, default=1, help="Of its rewrites but the close ones, use this."
+    )
+    parser.add_argument("--marked", type=Path, nargs="*", default=[], help="From the sheets stage.")
+    arguments = parser.parse_args()
+    first, (start, end) = read_records(arguments.written[0]), arguments.part
+    train = [
+        pair
+        for record in first
+        if record["split"] == "train"
+        for kind in KINDS
+        if kind == "close" or fraction_of(kind + record["source"]) < arguments.other_share
+        for pair in pairs_of(record, [kind])
+        if start <= fraction_of(pair["reference"]) < end
+    ]
+    train += [pair for record in read_records(*arguments.written[1:]) for pair in pairs_of(record)]
+    train += [pair for row in read_records(*arguments.marked) for pair in pairs_of(as_written(row))]
+    # A tokenizer lists styles in the order of their first use.
+    train.sort(key=lambda pair: ("", *STYLES).index(pair["style"]))
+    valid = [pair for record in first if record["split"] == "valid" for pair in pairs_of(record)]
+    write_records(arguments.out / "train.jsonl", train)
+    write_records(arguments.out / "valid.jsonl", random.Random(0).sample(valid, _VALIDATION_PAIRS))
+    write_provenance(arguments.out, "model-written rewrites", len(train))
+    print(f"Wrote {len(train):,} training pairs.")
+
+
+if __name__ == "__main__":
+    main()

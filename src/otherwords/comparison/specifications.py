@@ -1,0 +1,97 @@
+"""What each run of a study is to do, so that a finished one can be told from an outdated one."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from otherwords.comparison.study import Run, Study
+from otherwords.data.examples import Layout
+from otherwords.data.folders import SPLITS, files_of, find_split
+from otherwords.data.reading import read_examples
+from otherwords.errors import InputError
+from otherwords.settings import parse
+from otherwords.training.corpus import fingerprint
+from otherwords.training.recipe import Recipe
+from otherwords.training.recipe_files import flatten, inherit, override, read_recipe, read_values
+
+
+class RunSpecification(NamedTuple):
+    """Both parts are flat, and are as JSON gives them back."""
+
+    training: dict[str, Any]
+    scoring: dict[str, Any]
+
+
+def changes(study: Study, run: Run) -> dict[str, Any]:
+    """Returns the recipe settings that the study and the row change, with the run's seed."""
+    return study.set | study.rows[run.row].set | {"training.seed": run.seed}
+
+
+def base_of(study: Study, run: Run) -> Run | None:
+    """Every seed of a row starts from its base's first seed. A borrowed model has the same seed."""
+    row = study.rows[run.row]
+    if not row.base:
+        return None
+    base = Run(row.base, run.seed) if row.borrowed else study.runs(row.base)[0]
+    if base not in study.runs():
+        raise InputError(
+            f"Row {run.row} has seed {run.seed}, which {row.base} lacks. Add it there."
+        )
+    return base
+
+
+def specify_runs(study: Study, data: Path, layout: Layout | None) -> dict[Run, RunSpecification]:
+    """Reads every recipe too, so that a mistake in the last row shows before the first trains."""
+    if not data.is_dir():
+        raise InputError(
+            f"A study needs a folder with train and test files, and {data} is none. Make one with "
+            "otherwords data split."
+        )
+    fingerprints = {f"{split} data": _fingerprint(data, split, layout) for split in SPLITS}
+    scoring = study.scoring.model_dump() | study.model_dump(include={"tested", "examples"})
+    scoring |= study.model_dump(include={"steering"}, exclude_defaults=True)
+    scoring["test data"] = fingerprints.pop("test data")
+    plans: dict[Run, RunSpecification] = {}
+    recipes: dict[Run, Recipe] = {}
+    for run in study.runs():
+        row, base = study.rows[run.row], base_of(study, run)
+        training = {f"{base.row}: {k}": v for k, v in plans[base].training.items()} if base else {}
+        if row.recipe:
+            settings, values = changes(study, run), flatten(read_values(row.recipe))
+            for choice in choices(row.pick):
+                recipes[run] = _recipe(run, row.recipe, settings | choice, base and recipes[base])
+            training |= values | settings | row.pick | fingerprints
+        elif base:
+            recipes[run] = recipes[base]
+            training |= row.model_dump(include={"no_copies_of"}, exclude_defaults=True)
+            hard = recipes[run].model.bottleneck.model_dump().get("choice") == "hard"
+            if row.reference_bag_of and not hard:
+                raise InputError(f"Row {run.row} needs a bow-hard row as its reference_bag_of.")
+        plans[run] = RunSpecification(*json.loads(json.dumps([training, scoring], default=str)))
+    return plans
+
+
+def choices(pick: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    """Returns the settings of each choice that a row picks among."""
+    return [flatten({key: value}) for key, values in pick.items() for value in values] or [{}]
+
+
+def difference(before: Mapping[str, Any], now: Mapping[str, Any]) -> str | None:
+    """The first key that differs."""
+    return next((key for key in {**before, **now} if before.get(key) != now.get(key)), None)
+
+
+def _recipe(run: Run, name: str, settings: dict[str, Any], base: Recipe | None) -> Recipe:
+    try:
+        if base is None:
+            return read_recipe(name, settings)[0]
+        values = inherit(read_values(name), settings, base.model_dump(mode="json"))
+        return parse(Recipe, override(values, settings), f"Recipe {name}")
+    except InputError as error:
+        raise InputError(f"Row {run.row}: {error}") from None
+
+
+def _fingerprint(data: Path, split: str, layout: Layout | None) -> str:
+    files = find_split(data, split) if split == "valid" else files_of(data, split)
+    return fingerprint(read_examples(files, layout) if files else ())[:16]

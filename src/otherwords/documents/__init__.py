@@ -1,0 +1,1 @@
+"""Finds the prose of a document, and puts rewrites back. It knows nothing of models. Private."""

@@ -1,0 +1,122 @@
+"""One input's candidates so far, how they rank, and why others were turned down."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from otherwords.rewriting.attempts import CONFIDENT, least_change
+from otherwords.rewriting.constraints import Constraints
+from otherwords.rewriting.options import Options
+from otherwords.rewriting.promises import broken_promise
+from otherwords.rewriting.result import Candidate
+from otherwords.rewriting.source import Source
+from otherwords.runtime.critic import Verdict
+from otherwords.search.hypothesis import Hypothesis
+from otherwords.text.words import change, wording
+
+COPY = "repeated the source"
+
+_DEFAULT_MIN_CONFIDENCE = 0.1
+# The terms of a score, in the unit of the confidence's logarithm.
+_LIKELIHOOD_WEIGHT = 0.5
+_TOO_CLOSE = 3.0  # times the strength, for a candidate well under the least change
+_NEAR_ENOUGH = 0.75  # of the least change
+_SHORTFALL = 2.0  # times the change that is lacking
+_UNSAID_PREFERENCE = 3.0
+_TINY = 1e-6
+
+
+class Draft(NamedTuple):
+    """A hypothesis that keeps every promise, before the critic has seen it."""
+
+    text: str
+    likelihood: float  # its log-probability over its length to the length power
+    change: float
+    penalty: float  # for changing too little, and for preferred words that it lacks
+
+
+class CandidatePool:
+    """Collects the candidates of one source over all attempts."""
+
+    def __init__(
+        self, source: Source, options: Options, constraints: Constraints, paraphrase: bool
+    ) -> None:
+        self.source, self._options, self._constraints = source, options, constraints
+        self._paraphrase = paraphrase
+        self._seen: set[str] = set()
+        self._candidates: dict[str, Candidate] = {}
+        self._merits: dict[str, float] = {}  # each candidate's confidence, less its penalties
+        self.rejections: Counter[str] = Counter()
+
+    def check(self, hypotheses: list[Hypothesis]) -> list[Draft]:
+        """Returns the new hypotheses that keep the promises, the most promising first."""
+        drafts = []
+        for hypothesis in hypotheses:
+            text = self.source.decode(hypothesis.tokens)
+            if text in self._seen:
+                continue
+            self._seen.add(text)
+            if objection := self._objection(hypothesis, text):
+                self.rejections[objection] += 1
+            else:
+                drafts.append(self._draft(hypothesis, text))
+        return sorted(drafts, key=lambda draft: draft.penalty)
+
+    def _objection(self, hypothesis: Hypothesis, text: str) -> str | None:
+        source = self.source
+        if not hypothesis.ended:
+            return "ran past the length limit"
+        if not wording(text):
+            return "had no words"
+        if self._paraphrase and wording(text) == wording(source.text):
+            return COPY
+        if self._paraphrase and source.placeholders() - Counter(hypothesis.tokens):
+            return "lost or doubled a protected span"
+        return broken_promise(source, text, self._constraints, self._options.protect)
+
+    def _draft(self, hypothesis: Hypothesis, text: str) -> Draft:
+        options, distance = self._options, change(self.source.text, text)
+        power = 1.0 if options.length_power is None else options.length_power
+        penalty = _UNSAID_PREFERENCE * self._constraints.unsaid_preferences(text)
+        least = least_change(options.strength) if self._paraphrase else 0.0
+        penalty += _SHORTFALL * max(0.0, least - distance)
+        if round(distance - _NEAR_ENOUGH * least, 6) < 0:
+            penalty += _TOO_CLOSE * options.strength
+        likelihood = hypothesis.log_prob / (len(hypothesis.tokens) + 1) ** power
+        return Draft(text, likelihood, distance, penalty)
+
+    def add(self, draft: Draft, verdict: Verdict | None) -> None:
+        """Ranks a draft by the critic's verdict, or with no critic by its likelihood."""
+        merit, confidence = -draft.penalty, None
+        if verdict is None:
+            score = merit + draft.likelihood
+        elif verdict.confidence < self._min_confidence():
+            self.rejections["seemed unsound to the critic"] += 1
+            return
+        else:
+            in_style = verdict.styles.get(self._options.style or "", 1.0)
+            merit += math.log(verdict.confidence * in_style + _TINY)
+            score = merit + _LIKELIHOOD_WEIGHT * draft.likelihood
+            confidence = round(verdict.confidence, 4)
+        key = wording(draft.text) if self._paraphrase else draft.text
+        self._merits[key] = max(math.exp(merit), self._merits.get(key, 0.0))
+        if key not in self._candidates or score > self._candidates[key].score:
+            text = self.source.opening + draft.text + self.source.closing
+            self._candidates[key] = Candidate(
+                text, round(score, 4), round(draft.change, 4), confidence
+            )
+
+    def _min_confidence(self) -> float:
+        if self._options.min_confidence is not None:
+            return self._options.min_confidence
+        # Words that the user asks for may change the meaning on purpose, so nothing is dropped.
+        return 0.0 if self._constraints.wanted_text else _DEFAULT_MIN_CONFIDENCE
+
+    def is_satisfied(self, confidence: float = CONFIDENT) -> bool:
+        """Returns whether it has `n` candidates of at least this confidence."""
+        return sum(merit >= confidence for merit in self._merits.values()) >= self._options.n
+
+    def best(self, extra: int = 0) -> list[Candidate]:
+        """Returns up to `n` candidates and `extra` more, best first."""
+        ranked = sorted(self._candidates.values(), key=lambda candidate: -candidate.score)
+        return ranked[: self._options.n + extra]
