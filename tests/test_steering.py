@@ -66,14 +66,17 @@ def test_unnumbered_placeholders_keep_their_order(rewriter, options):
 # A source, and patterns that any sound rewrite of it has.
 MEANINGS = {
     "Cancel my subscription but keep my account.": [
-        r"(cancel|end|stop|terminat|discontinu|give up|drop).*subscription",
+        r"(cancel|end|stop|terminat|discontinu|turn off).*subscription",
         r"(keep|retain|leave|maintain|hold).*account",
     ],
     "Delete all files older than 30 days.": [
         r"delete|remove|erase|rid",
         r"(older|more) than 30|over 30",
     ],
-    "Answer only with yes or no.": [r"only|just|nothing but|simply|solely", r"yes.* or .*no"],
+    "Answer only with yes or no.": [
+        r"only|just|nothing but|simply|solely",
+        r"yes.* or .*no|no or yes",
+    ],
     "Where is my order?": [r"where|location|happened", r"my (order|package|purchase)"],
     "I won't pay the bill today.": [r"n't|not", r"pa(y|id)|settl|cover"],
     "You must sign the form.": [r"must|ha(ve|s) to|needs? to|required|got to", r"sign"],
@@ -84,8 +87,10 @@ MEANINGS = {
 }
 
 
-def test_no_first_candidate_turns_the_meaning_round(rewriter):
-    results = list(rewriter.rewrite_many(MEANINGS))
+@pytest.mark.parametrize(("model", "least"), [("small", None), ("rewriter", 0.5)])
+def test_no_first_candidate_turns_the_meaning_round(request, model, least):
+    """The large model changes the verb or the mood of two of these, which the critic must doubt."""
+    results = list(request.getfixturevalue(model).rewrite_many(MEANINGS, min_confidence=least))
     assert sum(bool(result.candidates) for result in results) >= len(MEANINGS) - 1
     for result in results:
         assert all(re.search(p, result.text, re.IGNORECASE) for p in MEANINGS[result.source]), (
@@ -94,12 +99,17 @@ def test_no_first_candidate_turns_the_meaning_round(rewriter):
         assert all(0 < candidate.confidence <= 1 for candidate in result.candidates)
 
 
-@pytest.mark.parametrize("text", ["Thanks.", "Xq zzv 77 vrrk.", "Hi Sam,"])
-def test_a_greeting_or_gibberish_is_not_padded(rewriter, text):
+@pytest.mark.parametrize("text", ["Thanks.", "Hi Sam,"])
+def test_a_greeting_is_not_padded(rewriter, text):
     result = rewriter.rewrite(text)
     assert (
         result.notes if not result.candidates else len(words(result.text)) <= len(words(text)) + 1
     )
+
+
+def test_gibberish_comes_back_unchanged_with_a_note(rewriter, small):
+    for result in (model.rewrite("Xq zzv 77 vrrk.") for model in (rewriter, small)):
+        assert (result.candidates, len(result.notes)) == ([], 1)
 
 
 def test_a_required_phrase_takes_the_place_of_other_words(rewriter):

@@ -17,6 +17,7 @@ from otherwords.text.words import change, wording
 COPY = "repeated the source"
 
 _DEFAULT_MIN_CONFIDENCE = 0.1
+_EVEN_ODDS = 0.5  # for a source of rare words alone, which is often gibberish
 # The terms of a score, in the unit of the confidence's logarithm.
 _LIKELIHOOD_WEIGHT = 0.5
 _TOO_CLOSE = 3.0  # times the strength, for a candidate well under the least change
@@ -110,7 +111,9 @@ class CandidatePool:
         if self._options.min_confidence is not None:
             return self._options.min_confidence
         # Words that the user asks for may change the meaning on purpose, so nothing is dropped.
-        return 0.0 if self._constraints.wanted_text else _DEFAULT_MIN_CONFIDENCE
+        if self._constraints.wanted_text:
+            return 0.0
+        return _DEFAULT_MIN_CONFIDENCE if self.source.has_common_word() else _EVEN_ODDS
 
     def is_satisfied(self, confidence: float = CONFIDENT) -> bool:
         """Returns whether it has `n` candidates of at least this confidence."""

@@ -103,8 +103,12 @@ class Source:
         lexicon = self._lexicon
         return lexicon.english and is_foreign(self._prose, self.protected, lexicon.is_common)
 
+    def has_common_word(self) -> bool:
+        """Returns whether the model knows any of its words well."""
+        return any(self._lexicon.is_common(word) for word in words(self._prose))
+
     def _required_ids(self, phrase: str) -> list[int]:
-        """Encodes a required phrase. What the model cannot spell takes a unused placeholder."""
+        """Encodes a required phrase. What the model cannot spell takes an unused placeholder."""
         tokenizer, spans = self._lexicon.tokenizer, self.encoded.spans
         unused = [token for token in tokenizer.placeholders if token not in spans]
         unspelt = [s for s in tokenizer.encode(phrase).spans.values() if s not in spans.values()]
