@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 from otherwords.rewriting.attempts import CONFIDENT, least_change
@@ -91,7 +92,7 @@ class CandidatePool:
         merit, confidence = -draft.penalty, None
         if verdict is None:
             score = merit + draft.likelihood
-        elif verdict.confidence < self._min_confidence():
+        elif verdict.confidence < self._min_confidence:
             self.rejections["seemed unsound to the critic"] += 1
             return
         else:
@@ -107,6 +108,7 @@ class CandidatePool:
                 text, round(score, 4), round(draft.change, 4), confidence
             )
 
+    @cached_property
     def _min_confidence(self) -> float:
         if self._options.min_confidence is not None:
             return self._options.min_confidence

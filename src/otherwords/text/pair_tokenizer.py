@@ -2,12 +2,13 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import tokenizers
 from tokenizers import models, normalizers, pre_tokenizers
+
+from otherwords.text.vocabulary import count_pieces
 
 PAIR_PAD, PAIR_START, PAIR_SEPARATOR, PAIR_UNKNOWN = range(4)  # as in DeBERTa-v3
 
@@ -42,11 +43,7 @@ def cut_pair_tokenizer(
     Also returns each kept piece's row in the pretrained embedding.
     """
     scored = json.loads(file.read_text(encoding="utf-8"))["model"]["vocab"]
-    whole = tokenizers.Tokenizer.from_file(str(file))
-    counts: Counter[int] = Counter()
-    for run, count in Counter(run for text in texts for run in text.split()).items():
-        for token in whole.encode(run, add_special_tokens=False).ids:
-            counts[token] += count
+    counts = count_pieces(file, texts)
     prior = _PRIOR_WEIGHT * max(counts.total(), 1)
 
     def need(token: int) -> float:

@@ -68,6 +68,16 @@ def subword_tokenizer(texts: Iterable[str], size: int, lowercase: bool) -> Token
     return Tokenizer(json.dumps(json.loads(inner.to_str()) | {"added_tokens": []}))
 
 
+def count_pieces(file: Path, texts: Iterable[str]) -> Counter[int]:
+    """Returns how often `texts` use each token of the pretrained tokenizer in `file`."""
+    whole = tokenizers.Tokenizer.from_file(str(file))
+    counts: Counter[int] = Counter()
+    for run, count in Counter(run for text in texts for run in text.split()).items():
+        for token in whole.encode(run, add_special_tokens=False).ids:
+            counts[token] += count
+    return counts
+
+
 def cut_tokenizer(file: Path, texts: Iterable[str], size: int) -> tuple[Tokenizer, list[int]]:
     """Keeps the `size` pieces of a T5 vocabulary that `texts` need most, and every letter.
 
@@ -79,11 +89,7 @@ def cut_tokenizer(file: Path, texts: Iterable[str], size: int) -> tuple[Tokenize
     if len(sentinels) < len(PLACEHOLDERS):
         raise InputError(f"{file} is not a T5 tokenizer. Set model.backbone.pretrained to a T5.")
     ordinary = sorted(set(range(len(SPECIAL_PIECES), len(scored))) - set(sentinels))
-    whole = tokenizers.Tokenizer.from_file(str(file))
-    counts: Counter[int] = Counter()
-    for run, count in Counter(run for text in texts for run in text.split()).items():
-        for token in whole.encode(run, add_special_tokens=False).ids:
-            counts[token] += count
+    counts = count_pieces(file, texts)
     prior = _PRIOR_WEIGHT * max(counts.total(), 1)
     ordinary.sort(
         key=lambda i: (len(scored[i][0]) > 1, -counts[i] - prior * math.exp(scored[i][1]))
