@@ -1,6 +1,6 @@
 """Makes the generator's training folder from written rewrites and its own corrected ones.
 
-python -m distillation.pairs OUT WRITTEN... [--part FROM TO] [--marked FILE...]
+python -m distillation.pairs OUT WRITTEN... [--part FROM TO] [--marked FILE...] [--unseen DIR...]
 """
 
 import argparse
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from distillation.records import Record, fraction_of, read_records, write_provenance, write_records
-from otherwords.text.words import change
+from otherwords.text.words import change, wording
 
 STYLES = ("formal", "casual", "simple", "short")
 KINDS = ("close", "free", *STYLES)
@@ -19,7 +19,6 @@ _MOST_SHORT_WORDS = 0.85  # of the source's, for a `short` rewrite
 _TYPED_IN_HASTE_RATE = 0.14  # of short sources, which lose their capitals and their last mark
 _HEADING_RATE = 0.04  # of short statements, which lose their full stop on both sides
 _SHORT_SOURCE = 16  # words
-_LEAST_APPROVED_CHANGE = 0.35
 _VALIDATION_PAIRS = 192
 
 
@@ -38,17 +37,17 @@ def pairs_of(record: Record, kinds: Sequence[str] = KINDS) -> Iterator[Record]:
             typed = source.lower().rstrip(".?!")
         elif length <= _SHORT_SOURCE and draw > 1 - _HEADING_RATE and source.endswith("."):
             typed, target = source.removesuffix("."), target.removesuffix(".")
-        yield {"source": typed, "reference": target, "style": kind if kind in STYLES else ""}
+        pair = {"source": typed, "reference": target, "style": kind if kind in STYLES else ""}
+        yield pair | ({"rejected": record["rejected"]} if target == record.get("corrected") else {})
 
 
 def as_written(marked: Record) -> Record:
-    """Returns a reader's correction, or a bold first candidate that was sound, as a written row."""
-    is_bold = change(marked["source"], marked["text"]) >= _LEAST_APPROVED_CHANGE
-    approved = marked["text"] if marked["mark"] == "y" and marked["first"] and is_bold else None
-    return {
-        "source": marked["source"],
-        marked["style"] or "close": marked.get("corrected", approved),
-    }
+    """Returns a reader's correction as a written row, beside the candidate that it mends."""
+    corrected = marked.get("corrected")
+    if not corrected or wording(corrected) == wording(marked["text"]):
+        return {"source": marked["source"]}
+    row = {"source": marked["source"], marked["style"] or "close": corrected}
+    return row | {"corrected": corrected, "rejected": marked["text"]}
 
 
 def main() -> None:
@@ -62,6 +61,9 @@ def main() -> None:
         "--other-share", type=float, default=1, help="Of its rewrites but the close ones, use this."
     )
     parser.add_argument("--marked", type=Path, nargs="*", default=[], help="From the sheets stage.")
+    parser.add_argument(
+        "--unseen", type=Path, nargs="*", default=[], help="Leave out the pairs of these folders."
+    )
     arguments = parser.parse_args()
     first, (start, end) = read_records(arguments.written[0]), arguments.part
     train = [
@@ -75,6 +77,9 @@ def main() -> None:
     ]
     train += [pair for record in read_records(*arguments.written[1:]) for pair in pairs_of(record)]
     train += [pair for row in read_records(*arguments.marked) for pair in pairs_of(as_written(row))]
+    earlier = read_records(*(folder / "train.jsonl" for folder in arguments.unseen))
+    seen = {pair["reference"] for pair in earlier}
+    train = [pair for pair in train if pair["reference"] not in seen]
     # A tokenizer lists styles in the order of their first use.
     train.sort(key=lambda pair: ("", *STYLES).index(pair["style"]))
     valid = [pair for record in first if record["split"] == "valid" for pair in pairs_of(record)]

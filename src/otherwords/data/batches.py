@@ -35,6 +35,7 @@ class Batch(NamedTuple):
     target: Ids  # [rows, target length], padded with PAD
     bag: Ids  # [rows, words], indices of the references' words, padded with NO_WORD
     texts: list[PairText]
+    rejected: Ids | None = None  # like `target`; a row that has no rejected rewrite is all PAD
 
 
 class _Ragged:
@@ -108,6 +109,7 @@ class EncodedPairs(BucketedRows):
         truncate: bool = False,
     ) -> None:
         self._sources, self._targets, self._bags = _Ragged(), _Ragged(), _Ragged()
+        self._rejected = _Ragged()
         self._texts: list[PairText] = []
         self.too_long = 0
         encoder = PairEncoder(tokenizer, bag_words, form or PairFormat())
@@ -120,11 +122,15 @@ class EncodedPairs(BucketedRows):
                 self._sources.append([*pair.source[:-1][: max_length - 1], END])
                 self._targets.append([*pair.target[:-1][: max_length - 1], END])
                 self._bags.append(pair.bag)
+                self._rejected.append(pair.rejected if len(pair.rejected) <= max_length else ())
                 masked = pair.masked if pair.masked.encoded.spans else None
                 self._texts.append(PairText(example.source, pair.reference, masked))
         # Target length counts for more: a decoder's padding costs most.
         self._target_lengths = self._targets.lengths()
-        super().__init__(self._target_lengths // 2 * max_length + self._sources.lengths())
+        lengths = self._target_lengths // 2 * max_length + self._sources.lengths()
+        # Rows with a rejected rewrite are decoded twice, so they share batches.
+        self._has_rejected = self._rejected.lengths() > 0
+        super().__init__(lengths + self._has_rejected * max_length**2)
 
     def batch(self, rows: Ids) -> Batch:
         return Batch(
@@ -132,6 +138,7 @@ class EncodedPairs(BucketedRows):
             self._targets.padded(rows, PAD),
             self._bags.padded(rows, NO_WORD),
             [self._texts[row] for row in rows],
+            self._rejected.padded(rows, PAD) if self._has_rejected[rows].any() else None,
         )
 
     def target_tokens(self, rows: Ids) -> int:

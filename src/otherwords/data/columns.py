@@ -20,6 +20,7 @@ _REFERENCES = _names(
 _TEXTS = _names("text sentence sent question string utterance caption q s")
 _STYLES = _names("informal formal")
 _STYLE_NAMES = _names("style")
+_REJECTED = _names("rejected")
 _LISTS = _names("sentences captions texts")
 _GROUPS = _names("group groupid cluster clusterid imageid paraphrasesetid")
 _LABELS = _names("isduplicate isparaphrase label quality")
@@ -44,6 +45,7 @@ class Columns(NamedTuple):
     group: int | None = None  # rows that agree in it mean the same
     mutual: bool = False  # the source is a list of sentences that mean the same
     style: int | None = None  # names the style of the references
+    rejected: int | None = None  # a rewrite that is worse than the references
 
     @property
     def paired(self) -> bool:
@@ -107,8 +109,12 @@ def find_columns(names: Sequence[str], layout: Layout, place: str) -> Columns | 
         listed = " or ".join(names[i].strip() for i in rivals)
         raise InputError(f"{place}: the {role} could be {listed}. {CHOOSE}")
     group = None if references else next(iter(among(_GROUPS)), None)
-    style = next((i for i in among(_STYLE_NAMES) if i not in sources + references), None)
-    return Columns(sources[0], tuple(references), label if references else None, group, style=style)
+    style, rejected = (
+        next((i for i in among(stems) if i not in sources + references), None)
+        for stems in (_STYLE_NAMES, _REJECTED)
+    )
+    label = label if references else None
+    return Columns(sources[0], tuple(references), label, group, style=style, rejected=rejected)
 
 
 def labelled_columns(names: Sequence[str]) -> tuple[int | None, int | None]:

@@ -41,6 +41,7 @@ class EncodedPair(NamedTuple):
     bag: list[int]  # indices into the planner's words
     reference: str
     masked: MaskedText
+    rejected: list[int]  # a worse target, or no tokens
 
 
 class PairEncoder:
@@ -57,11 +58,13 @@ class PairEncoder:
         target_words = set(content_words(" ".join(example.references))) if planned else set()
         target_words -= {masked.decode([token]).casefold() for token in masked.encoded.spans}
         bag = sorted(planned[word] for word in target_words if word in planned)
+        rejected = masked.encode_target(example.rejected) if example.rejected else []
         for reference in example.references:
             source = masked.encoded.ids
             if self._tokenizer.controls:
                 source = self._controlled(example, reference, masked)
-            yield EncodedPair(source, masked.encode_target(reference), bag, reference, masked)
+            target = masked.encode_target(reference)
+            yield EncodedPair(source, target, bag, reference, masked, rejected)
 
     def _mask(self, example: Example) -> MaskedText:
         tokenizer, rate = self._tokenizer, self._format.placeholder_rate
@@ -88,7 +91,8 @@ class PairEncoder:
 
     def _controlled(self, example: Example, reference: str, masked: MaskedText) -> list[int]:
         included, excluded, draw = [], [], self._random.random
-        if draw() < self._format.phrase_rate:
+        # A phrase would give away which of two rewrites is the reference.
+        if draw() < self._format.phrase_rate and not example.rejected:
             if draw() < _EXCLUDED_SHARE:
                 excluded = self._new_phrase(example.source, reference, longest=1)
             else:

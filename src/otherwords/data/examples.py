@@ -20,6 +20,7 @@ class Example(NamedTuple):
     references: tuple[str, ...]
     mutual: bool = False  # a group: each of its sentences could be the source
     style: str = ""  # the style that its references are written in, if the data names one
+    rejected: str = ""  # a rewrite that is worse than its references, if the data has one
 
 
 class Skipped(NamedTuple):
@@ -69,7 +70,12 @@ def clean(text: str) -> str:
 
 
 def make_row(
-    texts: Iterable[str], line: int, mutual: bool = False, unpaired: bool = False, style: str = ""
+    texts: Iterable[str],
+    line: int,
+    mutual: bool = False,
+    unpaired: bool = False,
+    style: str = "",
+    rejected: str = "",
 ) -> Row:
     """`texts` are a source and its references. With `unpaired`, a source alone will do."""
     cleaned = [clean(text) for text in texts]
@@ -78,7 +84,8 @@ def make_row(
         return Skipped("no source", line)
     if not (unpaired or any(references)):
         return Skipped("no reference", line)
-    return Example(source, tuple(filter(None, references)), mutual, clean(style).casefold())
+    kept = tuple(filter(None, references))
+    return Example(source, kept, mutual, clean(style).casefold(), clean(rejected))
 
 
 def sentences(examples: Iterable[Example]) -> Iterator[str]:
@@ -89,22 +96,22 @@ def sentences(examples: Iterable[Example]) -> Iterator[str]:
 
 
 def by_source(examples: Iterable[Example], both_directions: bool = False) -> list[Example]:
-    """Returns one example for each source and style, with all that it should be rewritten to."""
-    references_by_source: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for source, references, mutual, style in examples:
+    """Returns one example for each source and style, with all that it should be rewritten to.
+
+    A row with a rejected rewrite stays apart, since that is worse only than its own references.
+    """
+    grouped: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for source, references, mutual, style, rejected in examples:
         if mutual:
             ring = [source, *references] * 2
+            partners = min(len(references), _PARTNERS)
             for i in range(len(references) + 1):
-                references_by_source[ring[i], style] += ring[
-                    i + 1 : i + 1 + min(len(references), _PARTNERS)
-                ]
+                grouped[ring[i], style, ""] += ring[i + 1 : i + 1 + partners]
             continue
-        references_by_source[source, style] += references
+        grouped[source, style, rejected] += references
         for reference in references if both_directions else ():
-            references_by_source[reference, ""].append(
-                source
-            )  # the style is the reference's, not the source's
+            grouped[reference, "", ""].append(source)  # the style is not the source's
     return [
-        Example(source, tuple(references), style=style)
-        for (source, style), references in references_by_source.items()
+        Example(source, tuple(references), style=style, rejected=rejected)
+        for (source, style, rejected), references in grouped.items()
     ]

@@ -66,8 +66,10 @@ def _keyed_rows(
         elif name and filters(name) and (skipped := rejection(str(record[name]), name, path, line)):
             yield skipped
         else:
-            style = "" if columns.style is None else str(values[columns.style] or "")
-            yield make_row(texts, line, columns.mutual, unpaired, style)
+            style, rejected = (
+                "" if i is None else str(values[i] or "") for i in (columns.style, columns.rejected)
+            )
+            yield make_row(texts, line, columns.mutual, unpaired, style, rejected)
     yield from (make_row(texts, line, True, unpaired) for line, texts in groups.values())
 
 

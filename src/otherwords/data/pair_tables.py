@@ -48,8 +48,10 @@ def table_rows(
         elif label is not None and (skipped := rejection(cell(row, label), name, path, line)):
             yield skipped
         else:
-            style = "" if columns.style is None else cell(row, columns.style)
-            yield make_row(texts, line, columns.mutual, unpaired, style)
+            style, rejected = (
+                "" if i is None else cell(row, i) for i in (columns.style, columns.rejected)
+            )
+            yield make_row(texts, line, columns.mutual, unpaired, style, rejected)
     yield from (make_row(texts, line, True, unpaired) for line, texts in groups.values())
 
 

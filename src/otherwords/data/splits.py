@@ -153,6 +153,7 @@ def write_splits(folder: Path, parts: Mapping[str, Sequence[Example]]) -> dict[s
             if e.mutual
             else {"source": e.source, "references": e.references}
             | ({"style": e.style} if e.style else {})
+            | ({"rejected": e.rejected} if e.rejected else {})
             for e in examples
         )
         lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)

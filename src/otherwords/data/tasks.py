@@ -19,7 +19,7 @@ def one_way_share(examples: Sequence[Example]) -> float:
     """Near 0 if each word is added as often as it is dropped; 1 if never both."""
     added: Counter[str] = Counter()
     dropped: Counter[str] = Counter()
-    for source, references, mutual, _ in examples[:: max(1, len(examples) // _SAMPLE)]:
+    for source, references, mutual, *_ in examples[:: max(1, len(examples) // _SAMPLE)]:
         if not mutual:
             before, after = Counter(scored_words(source)), Counter(scored_words(references[0]))
             added.update(after - before)

@@ -52,6 +52,7 @@ class LearningSettings(Settings):
     free_bits: NonNegativeFloat = 0.0  # nats for each sentence that cost nothing
     bag_weight: NonNegativeFloat = 1.0
     coverage_weight: NonNegativeFloat = 1.0
+    preference_weight: NonNegativeFloat = 0.0  # of a reference over its row's rejected rewrite
 
     @property
     def rates(self) -> tuple[Schedule, Schedule]:
@@ -89,6 +90,8 @@ class LearningSettings(Settings):
             raise ValueError(f"{unused} applies to the reinforce algorithms only")
         if self.algorithm == "mle" and self.mle_weight:
             raise ValueError("mle_weight mixes likelihood into another algorithm, not into mle")
+        if self.algorithm != "mle" and self.preference_weight:
+            raise ValueError("preference_weight applies to mle only")
         if not (self.reinforces or self.selects_by_reward) and (
             unused := self.changed("reward", "rollout_length")
         ):

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from otherwords.data.batches import PairText
 from otherwords.learning.algorithms import LearningSettings
@@ -13,9 +14,10 @@ from otherwords.learning.rewards import find_reward
 from otherwords.learning.rollout import Trajectory, roll_out, teacher_forced, without_dropout
 from otherwords.models.interface import Tensors, Truth
 from otherwords.models.seq2seq import Decoded, Encoded, Seq2Seq
-from otherwords.text.tokenizer import Tokenizer
+from otherwords.text.tokenizer import PAD, Tokenizer
 
 ACTIVE_VARIANCE = 0.01  # a latent dimension whose mean varies more is in use (Burda et al. 2016)
+_PREFERENCE_MARGIN = 2.0  # nats; the preference loss fades once a reference leads by a few of these
 
 
 class Share(NamedTuple):
@@ -33,6 +35,7 @@ class Pairs(NamedTuple):
     bag: Tensor
     texts: Sequence[PairText]
     share: Share = Share()
+    rejected: Tensor | None = None
 
 
 class Loss(NamedTuple):
@@ -67,6 +70,11 @@ def _noise(model: Seq2Seq, like: Tensor, *shape: int) -> Tensor | None:
 def _score(model: Seq2Seq, memory: Tensors, path: Trajectory, noise: Tensor | None) -> Decoded:
     state = model.start(memory, len(path.fed) // len(next(iter(memory.values()))))
     return model.decode(memory, state, path.fed, noise, path.unpadded, path.scored)
+
+
+def _totals(log_probs: Tensor, target: Tensor) -> Tensor:
+    """Returns each row's log-probability, from those of the unpadded tokens of `target`."""
+    return log_probs.new_zeros(target.shape).masked_scatter(target != PAD, log_probs).sum(1)
 
 
 class Likelihood:
@@ -106,7 +114,30 @@ class Likelihood:
         nll = -decoded.log_probs.mean()
         loss = self._penalised(nll, encoded, decoded, 1, len(decoded.log_probs), step, pairs.share)
         loss.figures["nll"] = nll.item()
-        return loss
+        if pairs.rejected is None:
+            return loss
+        return self._with_preference(loss, model, encoded.memory, decoded, pairs, pairs.rejected)
+
+    def _with_preference(
+        self,
+        loss: Loss,
+        model: Seq2Seq,
+        memory: Tensors,
+        decoded: Decoded,
+        pairs: Pairs,
+        rejected: Tensor,
+    ) -> Loss:
+        """Adds a logistic loss on each reference's lead over its rejected rewrite.
+
+        This is contrastive preference optimisation (Xu et al. 2024), which needs no second model.
+        """
+        worse = _totals(self._forced(model, memory, rejected).log_probs, rejected)
+        leads = (_totals(decoded.log_probs, pairs.target) - worse)[rejected[:, 0] != PAD]
+        penalties = _PREFERENCE_MARGIN * functional.softplus(-leads / _PREFERENCE_MARGIN)
+        added = self._settings.preference_weight * penalties.sum() / loss.tokens
+        loss.figures["loss"] += added.item()
+        loss.figures["preferred"] = (leads > 0).float().mean().item()
+        return loss._replace(total=loss.total + pairs.share.tokens * added)
 
     def _forced(self, model: Seq2Seq, memory: Tensors, target: Tensor) -> Decoded:
         noise = _noise(model, target, target.shape[1], model.backbone.noise_width)

@@ -56,7 +56,7 @@ def fingerprint(examples: Iterable[Example]) -> str:
     digest = hashlib.sha256()
     for example in examples:
         digest.update(json.dumps([example.source, example.references]).encode())
-        digest.update(example.style.encode())
+        digest.update((example.style + example.rejected).encode())
     return digest.hexdigest()
 
 
@@ -66,6 +66,13 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
     train = read_examples(train_files, layout)
     others = {name: find_split(path, name) if path.is_dir() else [] for name in ("valid", "test")}
     valid = read_examples(others["valid"], layout) if others["valid"] else []
+    if not recipe.learning.preference_weight:
+        train, valid = (list(map(_without_rejected, part)) for part in (train, valid))
+    elif not any(example.rejected for example in train):
+        raise InputError(
+            f"learning.preference_weight needs a column named rejected, and {train_files[0]} has "
+            "none. Add the column, or remove the setting."
+        )
     task = guess_task(train) if recipe.task == "auto" else recipe.task
     if task != recipe.task and task == "transfer":
         logger.warning(
@@ -89,6 +96,10 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
     return Corpus(
         train, valid, read_text(folder / extra).split("\n") if extra else [], provenance, task
     )
+
+
+def _without_rejected(example: Example) -> Example:
+    return example._replace(rejected="") if example.rejected else example
 
 
 def _warn(

@@ -23,20 +23,23 @@ class Means:
     def __init__(self, parts: Iterable["Means"] = ()) -> None:
         self.tokens = 0
         self._sums: dict[str, float] = defaultdict(float)
+        self._weights: dict[str, int] = defaultdict(int)  # a pass may lack some figures
         for part in parts:
             self.tokens += part.tokens
             for name, total in part._sums.items():
                 self._sums[name] += total
+                self._weights[name] += part._weights[name]
 
     def add(self, loss: Loss) -> None:
         """Adds the figures of one pass."""
         self.tokens += loss.tokens
         for name, value in loss.figures.items():
             self._sums[name] += value * loss.tokens
+            self._weights[name] += loss.tokens
 
     def figures(self) -> dict[str, float]:
         """Returns the mean of each figure."""
-        return {name: total / self.tokens for name, total in self._sums.items()}
+        return {name: total / self._weights[name] for name, total in self._sums.items()}
 
 
 class _Pass(nn.Module):
@@ -71,7 +74,10 @@ class Gradients:
     def on_device(self, batch: Batch) -> Pairs:
         """Returns a batch as tensors on the run's device."""
         source, target, bag = (torch.from_numpy(part).to(self._device) for part in batch[:3])
-        return Pairs(source, target, bag, batch.texts)
+        pairs = Pairs(source, target, bag, batch.texts)
+        if batch.rejected is None:
+            return pairs
+        return pairs._replace(rejected=torch.from_numpy(batch.rejected).to(self._device))
 
     def precision(self) -> torch.autocast:
         """Returns the context in which forward passes run."""
