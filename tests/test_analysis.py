@@ -54,6 +54,8 @@ def test_the_command_compares_models(cli, trained, questions, tmp_path):
     assert collapsed["kl"] < 1 < kept["kl"]
     assert collapsed["active_units"] == 0 < plain["active_units"]
     assert (attention["space"], attention["attention_kl"] > 0) == ("attention contexts", True)
+    assert attention["sentence_active_units"] == 0 < attention["active_units"]
+    assert "variational-attention" in ran.err.partition("The sentence latent of")[2]
     assert plain["explained_variance"][-1] == pytest.approx(1)
     assert imread(tmp_path / "analysis.png").std() > 0
 

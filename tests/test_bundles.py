@@ -8,9 +8,14 @@ from pathlib import Path
 
 import onnx
 import pytest
+from toys import small
 
 from otherwords import ModelError, Rewriter
+from otherwords.bundle import Bundle
 from otherwords.training import train
+from otherwords.training.checkpoint import Checkpoint
+from otherwords.training.earlier_recipes import SINCE_FORMAT_1, locate
+from otherwords.training.recipe_files import flatten
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 
@@ -126,3 +131,50 @@ def test_a_reward_that_a_model_names_is_never_imported(model, tmp_path):
     Rewriter.load(model).rewrite("paint the red boat")
     finetune(model, tmp_path / "out")
     assert not mark.exists()
+
+
+def without_later_settings(recipe):
+    """The recipe as format 1 stored it."""
+    for name in SINCE_FORMAT_1:
+        table, key = locate(recipe, name)
+        table.pop(key, None)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "as_it_was"),
+    [
+        ("context-gp", {"model.bottleneck.mean_scale": None}),
+        (
+            "variational-attention",
+            {
+                "model.backbone.scaled_context": False,
+                "model.backbone.feed_summary": True,
+                "model.backbone.word_dropout": 0.25,
+                "learning.kl_weight.kind": "linear",
+            },
+        ),
+        (
+            "beta-vae",
+            {
+                "model.backbone.summary": "ends",
+                "model.backbone.forget_bias": 0,
+                "model.backbone.squash_first_cell": True,
+                "model.bottleneck.full_width": False,
+                "learning.kl_per_token": True,
+            },
+        ),
+    ],
+)
+def test_a_run_keeps_its_network_when_its_packaged_recipe_has_moved_on(
+    recipe, as_it_was, questions, tmp_path
+):
+    old = tmp_path / "old"
+    train(recipe, questions, old, settings=small(recipe, 2) | as_it_was)
+    checkpoint = Checkpoint.load(old)
+    without_later_settings(checkpoint.facts["recipe"])
+    checkpoint.save(old)
+    edit_manifest(old, lambda manifest: without_later_settings(manifest["recipe"]))
+    further = train(recipe, questions, tmp_path / "new", settings=small(recipe, 1), init_from=old)
+    assert further.step == 1
+    assert train(recipe, questions, old, settings=small(recipe, 3), resume=True).step == 3
+    assert as_it_was.items() <= flatten(Bundle(old).manifest.recipe).items()

@@ -10,7 +10,7 @@ from otherwords.bundle import Bundle
 from otherwords.data.batches import EncodedPairs
 from otherwords.data.examples import Example
 from otherwords.export.comparison_with_torch import distances
-from otherwords.learning.algorithms import ALGORITHMS
+from otherwords.learning.algorithms import ALGORITHMS, LearningSettings
 from otherwords.learning.objective import build_objective
 from otherwords.learning.rollout import teacher_forced
 from otherwords.models.loading import load_model
@@ -28,24 +28,30 @@ from otherwords.training.recipe import Recipe
 pytestmark = pytest.mark.parametrize("family", FAMILIES)
 
 
+@pytest.fixture(params=["cpu", *(["cuda"] if torch.cuda.is_available() else [])])
+def device(request, monkeypatch):
+    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)  # it is too coarse to compare
+    return request.param
+
+
 def scores(model, source, target):
     """[rows, positions]: each target token's log-probability, and 0 at padding."""
     memory, path = model.encode(source).memory, teacher_forced(target)
     found = model.decode(memory, model.start(memory), path.fed, None, path.unpadded, path.scored)
-    return torch.zeros(target.shape).masked_scatter(path.unpadded, found.log_probs)
+    return found.log_probs.new_zeros(target.shape).masked_scatter(path.unpadded, found.log_probs)
 
 
 def objective_of(assembly):
-    return build_objective(assembly.recipe.learning, 10, assembly.tokenizer, 12)
+    return build_objective(assembly.recipe.learning, 10, 12)
 
 
 @torch.no_grad()
-def test_stepwise_equals_whole_sequence(family):
-    assembly, pairs = untrained(family)
+def test_stepwise_equals_whole_sequence(family, device):
+    assembly, pairs = untrained(family, device)
     model, fed = assembly.model, teacher_forced(pairs.target).fed
     memory = model.encode(pairs.source).memory
     width = model.backbone.noise_width
-    noise = torch.randn(*fed.shape, width) if width else None
+    noise = torch.randn(*fed.shape, width, device=device) if width else None
     whole = model.decode(memory, model.start(memory), fed, noise).log_probs
     state, steps = model.start(memory), []
     for t in range(fed.shape[1]):
@@ -53,12 +59,12 @@ def test_stepwise_equals_whole_sequence(family):
         log_probs, state, _ = model.decode(memory, state, fed[:, t : t + 1], own)
         steps.append(log_probs)
     torch.testing.assert_close(torch.stack(steps, 1).flatten(0, 1), whole, atol=1e-4, rtol=1e-4)
-    torch.testing.assert_close(whole.exp().sum(1), torch.ones(len(whole)))
+    torch.testing.assert_close(whole.exp().sum(1), torch.ones(len(whole), device=device))
 
 
 @torch.no_grad()
-def test_padding_and_neighbours_change_nothing(family):
-    assembly, pairs = untrained(family)
+def test_padding_and_neighbours_change_nothing(family, device):
+    assembly, pairs = untrained(family, device)
     together = scores(assembly.model, pairs.source, pairs.target)
     for source, target, expected in zip(pairs.source, pairs.target, together, strict=True):
         alone = scores(assembly.model, source[source != PAD][None], target[target != PAD][None])
@@ -66,31 +72,40 @@ def test_padding_and_neighbours_change_nothing(family):
 
 
 @torch.no_grad()
-def test_search_scores_equal_rescoring(family):
-    assembly, pairs = untrained(family)
-    stepper = TorchEngine(assembly.model).begin(pairs.source.numpy())
+def test_search_scores_equal_rescoring(family, device):
+    assembly, pairs = untrained(family, device)
+    stepper = TorchEngine(assembly.model).begin(pairs.source.cpu().numpy())
     found = Beam(3).search(
         stepper, LogitsProcessor([Job(n, banned=[PAD, UNKNOWN]) for n in (2, 5, 3)])
     )
     for source, hypotheses in zip(pairs.source, found, strict=True):
         assert len(hypotheses) == 3
         for hypothesis in hypotheses:
-            target = torch.tensor([[*hypothesis.tokens, *[END] * hypothesis.ended]])
+            target = torch.tensor([[*hypothesis.tokens, *[END] * hypothesis.ended]], device=device)
             total = scores(assembly.model, source[None], target).sum().item()
             assert hypothesis.log_prob == pytest.approx(total, abs=1e-3)
 
 
-def test_every_family_learns_in_bfloat16(family):
-    assembly, pairs = untrained(family)
-    with torch.autocast("cpu", torch.bfloat16):
+def test_every_family_learns_in_bfloat16(family, device):
+    assembly, pairs = untrained(family, device)
+    with torch.autocast(device, torch.bfloat16):
         loss = objective_of(assembly)(assembly.model.train(), pairs, 5).total
     loss.backward()
     assert loss.isfinite()
     assert all(p.grad.isfinite().all() for p in assembly.model.parameters())
 
 
-def test_gradients_reach_every_parameter(family):
-    assembly, pairs = untrained(family)
+def test_a_step_never_reads_from_its_device_or_strays_from_it(family, monkeypatch):
+    """Meta tensors hold no values, so reading one fails, as does mixing it with the CPU's."""
+    monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)  # it refuses this device
+    assembly, pairs = untrained(family, "meta")
+    likelihood = build_objective(LearningSettings(), 10, 12)
+    likelihood(assembly.model.train(), pairs, 5).total.backward()
+    assert assembly.model.head.output.weight.grad.is_meta
+
+
+def test_gradients_reach_every_parameter(family, device):
+    assembly, pairs = untrained(family, device)
     with torch.no_grad():  # the GP prior starts on its posterior, where its gradient is rightly 0
         for parameter in assembly.model.parameters():
             parameter += 0.01 * torch.randn_like(parameter)
@@ -100,17 +115,17 @@ def test_gradients_reach_every_parameter(family):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_every_algorithm_gives_a_finite_gradient(family, algorithm):
+def test_every_algorithm_gives_a_finite_gradient(family, device, algorithm):
     reward = {"learning.reward": "bleu"} if algorithm.startswith("reinforce") else {}
-    assembly, pairs = untrained(family, **{"learning.algorithm": algorithm}, **reward)
+    assembly, pairs = untrained(family, device, **{"learning.algorithm": algorithm}, **reward)
     objective_of(assembly)(assembly.model.train(), pairs, 5).total.backward()
     assert all(p.grad.isfinite().all() for p in assembly.model.parameters())
     assert assembly.model.head.output.weight.grad.any()
 
 
-def test_trains_resumes_exports_and_rewrites(family, questions, tmp_path):
+def test_trains_resumes_exports_and_rewrites(family, device, questions, tmp_path):
     name, own = FAMILIES[family]
-    settings = small(name, steps=12) | own
+    settings = small(name, steps=12) | own | {"training.device": device}
     whole, parts = tmp_path / "whole", tmp_path / "parts"
     train(name, questions, whole, settings=settings)
 
@@ -126,7 +141,8 @@ def test_trains_resumes_exports_and_rewrites(family, questions, tmp_path):
     )
     assert steps == list(range(6, 13))
     expected, resumed = (load_file(folder / "weights.safetensors") for folder in (whole, parts))
-    assert all(torch.equal(expected[key], resumed[key]) for key in expected)
+    slack = 0 if device == "cpu" else 0.01  # a GPU adds in no fixed order
+    torch.testing.assert_close(resumed, expected, atol=slack, rtol=0)
 
     # Loaded from disk, at other shapes than the traced ones, with noise and an unknown word.
     bundle = Bundle(whole)

@@ -11,6 +11,7 @@ from toys import as_options, small, write_pairs
 
 from otherwords import Rewriter
 from otherwords.models.priors import PRIORS
+from otherwords.text.words import change
 from otherwords.training import train
 from otherwords.training.logs import read_log
 
@@ -128,3 +129,12 @@ def test_the_examples_in_the_guide_to_extending(questions, tmp_path, monkeypatch
     assert {"kl", "reward"} <= read_log(Path("model"))[-1].keys()
     del PRIORS["narrow"]  # rewriting needs neither
     assert Rewriter.load("model").rewrite("How do I fix my old boat?", guards=False).candidates
+
+
+def test_variational_attention_copies_long_random_sequences(tmp_path):
+    rng, names = random.Random(0), [f"w{number}" for number in range(30)]
+    texts = [" ".join(rng.sample(names, rng.randint(10, 14))) for _ in range(3040)]
+    pairs, slower = [(text, text) for text in texts[40:]], {"training.learning_rate": 0.007}
+    rewriter = learn("variational-attention", pairs, tmp_path, 400, **slower)
+    copies = firsts(rewriter, texts[:40])
+    assert mean(change(text, copy) for text, copy in zip(texts, copies, strict=False)) < 0.1

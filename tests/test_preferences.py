@@ -25,7 +25,7 @@ def loss_of(assembly, examples, weight):
     rejected = None if batch.rejected is None else torch.from_numpy(batch.rejected)
     pairs = Pairs(*map(torch.from_numpy, batch[:3]), batch.texts, rejected=rejected)
     settings = LearningSettings(preference_weight=weight)
-    return build_objective(settings, 10, assembly.tokenizer, 64)(assembly.model, pairs, 0)
+    return build_objective(settings, 10, 64)(assembly.model, pairs, 0)
 
 
 @pytest.mark.parametrize("family", ["t5", "pointer"])

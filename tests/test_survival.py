@@ -13,7 +13,8 @@ import torch
 from toys import as_options, question_pairs, small, write_pairs
 
 from otherwords import InputError, OtherwordsError
-from otherwords.training import train
+from otherwords.data.encoding import PairEncoder
+from otherwords.training import token_cache, train
 from otherwords.training.checkpoint import Checkpoint
 from otherwords.training.logs import read_log
 
@@ -150,3 +151,23 @@ def test_bfloat16_follows_float32_closely(uneven, alone, tmp_path):
     half, full = (read_log(folder)[-1]["loss"] for folder in (tmp_path, alone))
     assert half != full
     assert half == pytest.approx(full, rel=0.05)
+
+
+def test_a_resumed_run_takes_its_tokens_from_the_folder(questions, tmp_path, monkeypatch):
+    settings = small("t5-bow", 6) | {"data.placeholder_rate": 1.0}
+    settings |= {"learning.algorithm": "reinforce"}  # its rewards need the pairs' texts again
+    train("t5-bow", questions, tmp_path / "whole", settings=settings)
+
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(token_cache, "LEAST_PAIRS", 1)
+    with pytest.raises(KeyboardInterrupt):
+        train("t5-bow", questions, tmp_path / "parts", settings=settings, watch=interrupt)
+    encoded, encode = [], PairEncoder.encode
+    monkeypatch.setattr(PairEncoder, "encode", lambda *a: encoded.append(a) or encode(*a))
+    train("t5-bow", questions, tmp_path / "parts", settings=settings, resume=True)
+    assert len(encoded) == 20  # the validation pairs
+    whole, parts = (tmp_path / name / "weights.safetensors" for name in ("whole", "parts"))
+    assert whole.read_bytes() == parts.read_bytes()
+    assert not (tmp_path / "parts" / token_cache.FILE).exists()

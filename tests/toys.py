@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 
+import numpy as np
 import torch
 
 from otherwords.data.batches import EncodedPairs
@@ -77,7 +78,7 @@ def _toml(value):
     return json.dumps(value)
 
 
-def untrained(family, **changes):
+def untrained(family, device="cpu", **changes):
     """An assembly with random weights, and a batch of pairs of unlike lengths for it."""
     name, own = FAMILIES[family]
     recipe, _ = read_recipe(name, small(name) | own | changes)
@@ -90,5 +91,7 @@ def untrained(family, **changes):
         Example("my small boat", ("a boat",)),
     ]
     batch = EncodedPairs(examples, assembly.tokenizer, assembly.words, 64).spread(3)
-    assembly.model.eval()
-    return assembly, Pairs(*map(torch.from_numpy, batch[:3]), batch.texts)
+    assembly.model.eval().to(device)
+    tensors = (torch.from_numpy(part).to(device) for part in batch[:3])
+    places = torch.from_numpy(np.flatnonzero(batch.target)).to(device)
+    return assembly, Pairs(*tensors, batch.texts, places=places)

@@ -48,7 +48,9 @@ def analyze(
         squared=squared,
         seed=seed,
     )
-    keys = "width", "components_95", "active_units", "kl", "attention_kl"
+    keys: tuple[str, ...] = "width", "components_95", "active_units", "kl", "attention_kl"
+    if any("sentence_active_units" in analysis for analysis in report["models"]):
+        keys = (*keys, "sentence_active_units")
     rows = [
         [
             analysis["model"],

@@ -16,13 +16,15 @@ _DRAWS = 4
 _NEIGHBOURS = 4
 
 
-def samples(model: Bundle, engine: Engine, texts: Sequence[str]) -> Outputs:
+def samples(
+    model: Bundle, engine: Engine, texts: Sequence[str], temperature: float = 1.0
+) -> Outputs:
     """Returns a few outputs from posterior samples for each text, or none without a latent."""
     tokenizer = model.tokenizer()
     sources = [encode_source(text, tokenizer, model) for text in texts]
     if not engine.takes_noise:
         return [[] for _ in sources]
-    return latent_outputs(model, engine, sources, _DRAWS)
+    return latent_outputs(model, engine, sources, _DRAWS, temperature)
 
 
 def examples(model: Bundle, engine: Engine, study: Study) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ _LATENTS = {
     "width": "width",
     "components_95": "components at 95%",
     "active_units": "active units",
+    "sentence_active_units": "sentence latent's active units",
     "kl": "KL",
     "attention_kl": "attention KL",
     "sample_pairwise_bleu": "BLEU among samples",
@@ -145,6 +146,15 @@ def _latents(records: _Records) -> Iterator[str]:
         yield "## Latent spaces"
         yield "Only spaces of equal width compare. Lower BLEU among samples is more variety."
         yield table([["", "space", *_LATENTS.values()], *cells], markdown=True)
+    curves = {name: f["temperatures"] for name, f in latents.items() if "temperatures" in f}
+    if curves:
+        header = ["temperature", *(f"{p['temperature']:g}" for p in next(iter(curves.values())))]
+        cells = [
+            [name, *(f"{point['bleu']:.1f} / {point['pairwise_bleu']:.1f}" for point in curve)]
+            for name, curve in curves.items()
+        ]
+        yield "The samples' BLEU against the references, and then among themselves:"
+        yield table([header, *cells], markdown=True)
 
 
 def _examples(records: _Records) -> Iterator[str]:

@@ -16,17 +16,18 @@ from otherwords import bundle
 from otherwords.comparison.example_outputs import examples, samples
 from otherwords.comparison.records import Record
 from otherwords.comparison.study import Study, StudyRow
-from otherwords.data.examples import Layout
+from otherwords.data.examples import Example, Layout
 from otherwords.data.folders import files_of
 from otherwords.data.reading import read_examples
 from otherwords.evaluation.analysis import analyze
 from otherwords.evaluation.report import evaluate
 from otherwords.metrics.script import Script
-from otherwords.metrics.standard import pairwise_bleu
+from otherwords.metrics.standard import bleu, pairwise_bleu
 from otherwords.runtime.onnx_engine import OnnxEngine
 from otherwords.training.logs import read_log
 
 _SAMPLED_ROWS = 500
+_TEMPERATURES = (0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)  # each scales the posterior's deviation
 _VECTORS = 100_000
 _STILL_LEARNING = 0.02  # the share by which validation improved in the last quarter of a run
 
@@ -89,11 +90,29 @@ def _latents(
 ) -> dict[str, Any]:
     report = analyze([model.folder], data, model.folder, layout=layout, vectors=_VECTORS)
     figures = {key: value for key, value in report["models"][0].items() if key != "model"}
-    texts = [example.source for example in read_examples(files_of(data, "test"), layout)]
-    texts = random.Random(0).sample(texts, min(len(texts), _SAMPLED_ROWS))
-    if alike := pairwise_bleu(samples(model, engine, texts), Script.of(texts)):
-        figures["sample_pairwise_bleu"] = alike.value()
+    test = read_examples(files_of(data, "test"), layout)
+    test = random.Random(0).sample(test, min(len(test), _SAMPLED_ROWS))
+    if engine.takes_noise:
+        curve = {t: _quality_and_variety(model, engine, test, t) for t in _TEMPERATURES}
+        figures["sample_pairwise_bleu"] = curve[1.0]["pairwise_bleu"]
+        figures["temperatures"] = list(curve.values())
     return figures
+
+
+def _quality_and_variety(
+    model: bundle.Bundle, engine: OnnxEngine, test: Sequence[Example], temperature: float
+) -> dict[str, float]:
+    """Scores posterior samples against their references, and against each other."""
+    texts = [example.source for example in test]
+    drawn, script = samples(model, engine, texts, temperature), Script.of(texts)
+    references = [e.references for e, outputs in zip(test, drawn, strict=True) for _ in outputs]
+    quality = bleu([text for outputs in drawn for text in outputs], references, script)
+    alike = pairwise_bleu(drawn, script)
+    return {
+        "temperature": temperature,
+        "bleu": quality.value(),
+        "pairwise_bleu": alike.value() if alike else 100.0,
+    }
 
 
 def _provenance(threads: int) -> dict[str, Any]:

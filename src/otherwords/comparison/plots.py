@@ -22,6 +22,8 @@ def plot_all(study: Study, records: _Records) -> dict[str, bytes]:
         plots["validation.png"] = _png(_validation(trained))
     if spaces := [r["latents"] | {"model": n.name} for n, r in records.items() if "latents" in r]:
         plots["latents.png"] = plot_spaces(spaces, [])
+    if curves := {s["model"]: s["temperatures"] for s in spaces if "temperatures" in s}:
+        plots["variety.png"] = _png(_variety(curves))
     return plots
 
 
@@ -60,6 +62,24 @@ def _validation(records: _Records) -> Figure:
         axes.set(title=titles[key], xlabel="update")
         axes.grid(alpha=0.3)
     figure.legend(list(lines.values()), list(lines), loc="outside right upper", fontsize=8)
+    return figure
+
+
+def _variety(curves: Mapping[str, list[dict[str, float]]]) -> Figure:
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes = figure.add_subplot(
+        title="Quality against variety, with each point's sampling temperature",
+        xlabel="variety: 100 less the BLEU among a source's samples",
+        ylabel="quality: the samples' BLEU against the references",
+    )
+    for name, curve in curves.items():
+        points = [(100 - point["pairwise_bleu"], point["bleu"]) for point in curve]
+        colour = axes.plot(*zip(*points, strict=True), "o-", ms=3, label=name)[0].get_color()
+        for place, point in zip(points, curve, strict=True):
+            label = f"{point['temperature']:g}"
+            axes.annotate(label, place, (2, 3), textcoords="offset points", size=7, color=colour)
+    axes.grid(alpha=0.3)
+    figure.legend(loc="outside right upper", fontsize=8)
     return figure
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 
 from otherwords.data.encoding import PairEncoder, PairFormat
 from otherwords.data.examples import Example
-from otherwords.text.masking import MaskedText
+from otherwords.text.masking import MaskedText, mask_spans
+from otherwords.text.spans import Span
 from otherwords.text.tokenizer import END, PAD, UNKNOWN, Tokenizer
 
 Ids = NDArray[np.int64]
+Arrays = dict[str, NDArray[np.int32]]
 
 NO_WORD = -1
+# What is kept of each pair. Its origin is the places of its example and of its reference.
+_PARTS = ("source", "target", "bag", "rejected", "origin", "spans", "slots")
 _COUNTED = 1024  # pairs at a time
 _POOL = 50  # batches that are sorted by length together
 
@@ -25,7 +29,7 @@ class PairText(NamedTuple):
 
     source: str
     reference: str
-    masked: MaskedText | None  # None where the tokenizer alone can decode a rewrite
+    masked: MaskedText
 
 
 class Batch(NamedTuple):
@@ -41,22 +45,19 @@ class Batch(NamedTuple):
 class _Ragged:
     """Rows of unequal length in one compact array."""
 
-    def __init__(self) -> None:
-        self._values = array("i")
-        self._ends = array("q", [0])
+    def __init__(self, values: NDArray[np.int32], lengths: NDArray[np.int32]) -> None:
+        self._values, self.lengths = values, lengths.astype(np.int64)
+        self._starts = self.lengths.cumsum() - self.lengths
 
-    def append(self, row: Iterable[int]) -> None:
-        self._values.extend(row)
-        self._ends.append(len(self._values))
-
-    def lengths(self) -> Ids:
-        return np.diff(self._ends)
+    def __getitem__(self, row: int) -> list[int]:
+        values: list[int] = self._values[self._starts[row] :][: self.lengths[row]].tolist()
+        return values
 
     def padded(self, rows: Ids, filler: int) -> Ids:
-        parts = [self._values[self._ends[row] : self._ends[row + 1]] for row in rows]
-        result = np.full((len(parts), max(1, *map(len, parts))), filler, np.int64)
-        for line, part in zip(result, parts, strict=True):
-            line[: len(part)] = part
+        places = np.arange(max(1, self.lengths[rows].max()))
+        is_real = places < self.lengths[rows, None]
+        result = np.full(is_real.shape, filler, np.int64)
+        result[is_real] = self._values[(self._starts[rows, None] + places)[is_real]]
         return result
 
 
@@ -96,50 +97,77 @@ class BucketedRows(ABC):
         return _cut(rows[np.argsort(self._lengths[rows], kind="stable")], size)
 
 
+def _encode(
+    examples: Sequence[Example], encoder: PairEncoder, max_length: int, truncate: bool
+) -> Arrays:
+    """Returns the values and the lengths of each of `_PARTS`, and how many pairs were too long."""
+    columns, too_long = [(array("i"), array("i")) for _ in _PARTS], 0
+    for number, example in enumerate(examples):
+        for place, (source, target, bag, rejected, hiding) in enumerate(encoder.encode(example)):
+            if max(len(source), len(target)) > max_length:
+                too_long += 1
+                if not truncate:
+                    continue
+                source, target = ([*ids[:-1][: max_length - 1], END] for ids in (source, target))
+            rejected = rejected if len(rejected) <= max_length else []
+            spans = [offset for span in hiding.spans for offset in span]
+            rows = source, target, bag, rejected, (number, place), spans, hiding.slots
+            for (values, lengths), row in zip(columns, rows, strict=True):
+                values.extend(row)
+                lengths.append(len(row))
+    arrays = {"too_long": np.array([too_long], np.int32)}
+    for name, (values, lengths) in zip(_PARTS, columns, strict=True):
+        arrays[name] = np.asarray(values, np.int32)
+        arrays[f"{name}.lengths"] = np.asarray(lengths, np.int32)
+    return arrays
+
+
 class EncodedPairs(BucketedRows):
-    """One pair for each reference of each example, less or cut those over `max_length` tokens."""
+    """One pair for each reference of each example, less or cut those over `max_length` tokens.
+
+    The `arrays` of an earlier one that had the same arguments spare it the encoding.
+    """
 
     def __init__(
         self,
-        examples: Iterable[Example],
+        examples: Sequence[Example],
         tokenizer: Tokenizer,
         bag_words: Mapping[str, int],
         max_length: int,
         form: PairFormat | None = None,
         truncate: bool = False,
+        arrays: Arrays | None = None,
     ) -> None:
-        self._sources, self._targets, self._bags = _Ragged(), _Ragged(), _Ragged()
-        self._rejected = _Ragged()
-        self._texts: list[PairText] = []
-        self.too_long = 0
         encoder = PairEncoder(tokenizer, bag_words, form or PairFormat())
-        for example in examples:
-            for pair in encoder.encode(example):
-                if max(len(pair.source), len(pair.target)) > max_length:
-                    self.too_long += 1
-                    if not truncate:
-                        continue
-                self._sources.append([*pair.source[:-1][: max_length - 1], END])
-                self._targets.append([*pair.target[:-1][: max_length - 1], END])
-                self._bags.append(pair.bag)
-                self._rejected.append(pair.rejected if len(pair.rejected) <= max_length else ())
-                masked = pair.masked if pair.masked.encoded.spans else None
-                self._texts.append(PairText(example.source, pair.reference, masked))
+        self.arrays = arrays or _encode(examples, encoder, max_length, truncate)
+        self.too_long = int(self.arrays["too_long"][0])
+        self._examples, self._tokenizer = examples, tokenizer
+        self._parts = {n: _Ragged(self.arrays[n], self.arrays[f"{n}.lengths"]) for n in _PARTS}
         # Target length counts for more: a decoder's padding costs most.
-        self._target_lengths = self._targets.lengths()
-        lengths = self._target_lengths // 2 * max_length + self._sources.lengths()
+        self._target_lengths = self._parts["target"].lengths
+        lengths = self._target_lengths // 2 * max_length + self._parts["source"].lengths
         # Rows with a rejected rewrite are decoded twice, so they share batches.
-        self._has_rejected = self._rejected.lengths() > 0
+        self._has_rejected = self._parts["rejected"].lengths > 0
         super().__init__(lengths + self._has_rejected * max_length**2)
 
     def batch(self, rows: Ids) -> Batch:
+        parts = self._parts
         return Batch(
-            self._sources.padded(rows, PAD),
-            self._targets.padded(rows, PAD),
-            self._bags.padded(rows, NO_WORD),
-            [self._texts[row] for row in rows],
-            self._rejected.padded(rows, PAD) if self._has_rejected[rows].any() else None,
+            *self._source_and_target(rows),
+            parts["bag"].padded(rows, NO_WORD),
+            [self._texts(row) for row in rows],
+            parts["rejected"].padded(rows, PAD) if self._has_rejected[rows].any() else None,
         )
+
+    def _source_and_target(self, rows: Ids) -> tuple[Ids, Ids]:
+        return self._parts["source"].padded(rows, PAD), self._parts["target"].padded(rows, PAD)
+
+    def _texts(self, row: int) -> PairText:
+        (number, place), offsets = self._parts["origin"][row], self._parts["spans"][row]
+        source, references, *_ = self._examples[number]
+        spans = list(map(Span, offsets[::2], offsets[1::2]))
+        masked = mask_spans(source, spans, self._tokenizer, self._parts["slots"][row])
+        return PairText(source, references[place], masked)
 
     def target_tokens(self, rows: Ids) -> int:
         return int(self._target_lengths[rows].sum())
@@ -148,7 +176,7 @@ class EncodedPairs(BucketedRows):
         """The `size` tokens that targets most often hold without their source's holding them."""
         counts = np.zeros(vocabulary)
         for rows in self.in_order(_COUNTED) if size else ():
-            source, target = self.batch(rows)[:2]
+            source, target = self._source_and_target(rows)
             new = target[~(target[:, :, None] == source[:, None, :]).any(2) & (target != PAD)]
             counts += np.bincount(new[new < vocabulary], minlength=vocabulary)
         counts[END], counts[PAD] = np.inf, -1
@@ -158,7 +186,7 @@ class EncodedPairs(BucketedRows):
         """Returns the share of targets that `common` and their source's tokens can spell."""
         covered = 0
         for rows in self.in_order(_COUNTED):
-            source, target = self.batch(rows)[:2]
+            source, target = self._source_and_target(rows)
             copied = (target[:, :, None] == source[:, None, :]).any(2)
             listed = np.isin(target, common) if common else target != UNKNOWN
             covered += (copied | listed | (target == PAD)).all(1).sum()

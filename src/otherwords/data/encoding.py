@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,15 +33,21 @@ class PairFormat:
     english: bool = True
 
 
+class Hiding(NamedTuple):
+    """Which spans of a source were drawn to be hidden, and behind which placeholders."""
+
+    spans: Sequence[Span] = ()
+    slots: Sequence[int] = ()  # empty for the placeholders in their usual order
+
+
 class EncodedPair(NamedTuple):
     """One source and one of its references as token ids, both ending in END."""
 
     source: list[int]
     target: list[int]
     bag: list[int]  # indices into the planner's words
-    reference: str
-    masked: MaskedText
     rejected: list[int]  # a worse target, or no tokens
+    hiding: Hiding
 
 
 class PairEncoder:
@@ -54,22 +60,26 @@ class PairEncoder:
 
     def encode(self, example: Example) -> Iterator[EncodedPair]:
         """Yields a pair for each of the example's references."""
-        masked, planned = self._mask(example), self._lexicon.planned
-        target_words = set(content_words(" ".join(example.references))) if planned else set()
-        target_words -= {masked.decode([token]).casefold() for token in masked.encoded.spans}
-        bag = sorted(planned[word] for word in target_words if word in planned)
+        hiding, planned = self._draw_hiding(example), self._lexicon.planned
+        masked = mask_spans(example.source, hiding.spans, self._tokenizer, hiding.slots)
+        bag = []
+        if planned:
+            target_words = planned.keys() & content_words(" ".join(example.references))
+            if not self._tokenizer.whole_words:  # then the spans are hidden from the model
+                target_words -= {masked.decode([t]).casefold() for t in masked.encoded.spans}
+            bag = sorted(planned[word] for word in target_words)
         rejected = masked.encode_target(example.rejected) if example.rejected else []
         for reference in example.references:
             source = masked.encoded.ids
             if self._tokenizer.controls:
                 source = self._controlled(example, reference, masked)
             target = masked.encode_target(reference)
-            yield EncodedPair(source, target, bag, reference, masked, rejected)
+            yield EncodedPair(source, target, bag, rejected, hiding)
 
-    def _mask(self, example: Example) -> MaskedText:
+    def _draw_hiding(self, example: Example) -> Hiding:
         tokenizer, rate = self._tokenizer, self._format.placeholder_rate
         if not tokenizer.placeholders or self._random.random() >= rate:
-            return mask_spans(example.source, [], tokenizer)
+            return Hiding()
         source, lexicon = example.source, self._lexicon
 
         def is_carried(text: str) -> bool:
@@ -85,9 +95,8 @@ class PairEncoder:
             for word in self._random.sample(shared, min(1, len(shared))):
                 spans = [Span(*match.span()) for match in phrase_pattern(word).finditer(source)]
         slots = tokenizer.placeholders
-        if self._random.random() < _SHUFFLED_SLOTS_RATE:
-            slots = self._random.sample(slots, len(slots))
-        return mask_spans(source, spans, tokenizer, slots)
+        is_shuffled = self._random.random() < _SHUFFLED_SLOTS_RATE
+        return Hiding(spans, self._random.sample(slots, len(slots)) if is_shuffled else ())
 
     def _controlled(self, example: Example, reference: str, masked: MaskedText) -> list[int]:
         included, excluded, draw = [], [], self._random.random

@@ -67,6 +67,8 @@ def analyze(
         notes.append("There are fewer neighbours than dimensions, which caps the components.")
     if flat := [model["model"] for model in analyses if not model["explained_variance"]]:
         notes.append(f"No neighbourhood of {flat[0]} varies: it collapsed, or lacks these words.")
+    if idle := [m["model"] for m in analyses if m.get("sentence_active_units") == 0]:
+        notes.append(f"The sentence latent of {idle[0]} collapsed: it has no active units.")
     for note in notes:
         logger.warning("%s", note)
     report = {"models": analyses, "settings": settings.model_dump(), "notes": notes}

@@ -16,12 +16,13 @@ FLUENCY_MODEL = "openai-community/gpt2"
 _LEAST_CHANGE = 0.2
 _LEAST_ENTAILMENT = 0.5
 _MOST_EXTRA_LOSS = 0.75
-_BATCH = 8
+_DEVICE, _BATCH = ("cuda", 64) if torch.cuda.is_available() else ("cpu", 8)
 
 
 def _load(kind: Any, name: str) -> tuple[Any, Any]:
     try:
-        return AutoTokenizer.from_pretrained(name), kind.from_pretrained(name).float().eval()
+        model = kind.from_pretrained(name).to(_DEVICE, torch.float32).eval()
+        return AutoTokenizer.from_pretrained(name), model
     except OSError as error:
         raise OtherwordsError(
             f"Cannot get the judge {name} from the Hugging Face Hub. Check the network."
@@ -35,7 +36,8 @@ def _batches(rows: Sequence[Sequence[int]], filler: int) -> Iterator[tuple[list[
         lengths = torch.tensor([len(rows[i]) for i in chosen])
         ids = [torch.tensor(rows[i]) for i in chosen]
         padded = torch.nn.utils.rnn.pad_sequence(ids, batch_first=True, padding_value=filler)
-        yield chosen, padded, torch.arange(padded.shape[1]) < lengths[:, None]
+        unpadded = torch.arange(padded.shape[1]) < lengths[:, None]
+        yield chosen, padded.to(_DEVICE), unpadded.to(_DEVICE)
 
 
 class Judges:

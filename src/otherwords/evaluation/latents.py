@@ -31,37 +31,56 @@ class Latents(NamedTuple):
     figures: dict[str, float]
 
 
+class _Moments:
+    """The running sums that give each dimension's variance."""
+
+    def __init__(self) -> None:
+        self.count, self._sums = 0, torch.zeros(2, 1, dtype=torch.float64)
+
+    def add(self, vectors: torch.Tensor) -> None:
+        exact = vectors.double()
+        self._sums = self._sums + torch.stack([exact.sum(0), exact.square().sum(0)])
+        self.count += len(vectors)
+
+    def active_units(self) -> int:
+        means, squares = self._sums / self.count
+        return int((squares - means**2 > ACTIVE_VARIANCE).sum())
+
+
 @torch.no_grad()
 def collect(model: Bundle, examples: Sequence[Example], most: int) -> Latents:
     """Up to `most` vectors, from the first examples. Wide ones are fewer, to stay within 2 GB."""
     network, tokenizer = load_model(model), model.tokenizer()
     store, filled, sources = np.zeros((0, 0), np.float32), 0, 0
     penalties: dict[str, float] = defaultdict(float)
-    sums = torch.zeros(2, 1, dtype=torch.float64)
+    moments, sentence_moments = _Moments(), _Moments()
     for start in range(0, len(examples), _BATCH):
         batch = examples[start : start + _BATCH]
         texts = [
-            (encode_source(s, tokenizer, model), (*batch_values, s)[0])
-            for s, batch_values, *_ in batch
+            (encode_source(text, tokenizer, model), (*references, text)[0])
+            for text, references, *_ in batch
         ]
         source = torch.from_numpy(pad([s.ids for s, _ in texts], PAD))
         targets = [tokenizer.encode_target(t, s)[: model.manifest.max_length] for s, t in texts]
         target = torch.from_numpy(pad(targets, PAD))
         encoded = network.encode(source, truth=Truth(target, target[:, :0]))
-        space, vectors, batch_values = _vectors(network, encoded, target)
+        space, vectors, costs = _vectors(network, encoded, target)
         if not start:
             width = vectors.shape[1]
             store = np.empty((min(most, _MOST_BYTES // (4 * width)), width), np.float32)
         vectors, sources = vectors[: len(store) - filled], sources + len(batch)
         store[filled : filled + len(vectors)] = vectors.numpy()
-        sums = sums + torch.stack([vectors.double().sum(0), vectors.double().square().sum(0)])
-        for name in sorted(batch_values.keys() & {"kl", "attention_kl"}):
-            penalties[name] += batch_values[name].sum().item()
+        moments.add(vectors)
+        if network.backbone.noise_width and "latent" in encoded.inner:
+            sentence_moments.add(encoded.vectors())
+        for name in sorted(costs.keys() & {"kl", "attention_kl"}):
+            penalties[name] += costs[name].sum().item()
         if (filled := filled + len(vectors)) == len(store):
             break
-    variances = sums[1] / filled - (sums[0] / filled) ** 2
     figures = {name: total / sources for name, total in penalties.items()}
-    figures["active_units"] = int((variances > ACTIVE_VARIANCE).sum())
+    figures["active_units"] = moments.active_units()
+    if sentence_moments.count:  # variational attention has a latent besides its contexts
+        figures["sentence_active_units"] = sentence_moments.active_units()
     return Latents(space, store[:filled], figures)
 
 

@@ -48,10 +48,11 @@ def copies_last(candidates: Sequence[str], source: str) -> list[str]:
 
 
 def latent_outputs(
-    model: Bundle, engine: Engine, sources: Sequence[EncodedText], n: int
+    model: Bundle, engine: Engine, sources: Sequence[EncodedText], n: int, temperature: float
 ) -> Outputs:
     """Greedy search on each of `n` samples of the posterior. Equal outputs are all kept."""
-    return _outputs(model, engine, sources, Decoding(Beam(1), draws=n), n, 1, None)
+    decoding = Decoding(Beam(1), draws=n, noise=temperature)
+    return _outputs(model, engine, sources, decoding, n, 1, None)
 
 
 def _outputs(

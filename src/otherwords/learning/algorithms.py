@@ -48,6 +48,7 @@ class LearningSettings(Settings):
     # What picks the best checkpoint. DAgger and REINFORCE worsen the loss, so they go by reward.
     select: Literal["loss", "reward"] | None = None
     kl_weight: Schedule = constant(1)
+    kl_per_token: bool = True  # false weighs a sentence's whole KL against one token's likelihood
     attention_kl_weight: NonNegativeFloat = 0.1  # times kl_weight
     free_bits: NonNegativeFloat = 0.0  # nats for each sentence that cost nothing
     bag_weight: NonNegativeFloat = 1.0

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch.nn import functional
 
 from otherwords.data.batches import Batch, BucketedRows, Ids
@@ -67,8 +66,8 @@ class CriticLoss:
         )
         style_loss = (style_losses * (in_style != _UNKNOWN)).sum() / len(marks)
         total = nll + _STYLE_WEIGHT * style_loss
-        figures = dict(zip(("loss", "nll"), torch.stack([total, nll]).tolist(), strict=True))
-        return Loss(pairs.share.sources * total, figures, len(marks))
+        share = pairs.share.sources
+        return Loss(share * total, {"loss": total.detach(), "nll": nll.detach()}, len(marks))
 
     def validate(self, model: CriticModel, pairs: Pairs) -> Loss:
         """Returns the same loss as in training."""

@@ -3,7 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from otherwords.models.gaussian import Gaussian
+from otherwords.models.gaussian import FIRST_LOG_VARIANCE, Gaussian
+from otherwords.models.interface import standardise
+
+_STATE_SIZE = 0.25  # about that of the decoder's output, which a sampled context is joined to
 
 
 class Attention(nn.Module):
@@ -58,15 +61,23 @@ def mix(weights: Tensor, values: Tensor) -> Tensor:
 class VariationalContext(nn.Module):
     """Thesis 3.2: the context vector is the mean of a posterior that is sampled at each step."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, scaled: bool) -> None:
         super().__init__()
-        self.log_variance = nn.Sequential(
-            nn.Linear(width, width), nn.Tanh(), nn.Linear(width, width)
-        )
+        last = nn.Linear(width, width)
+        self.log_variance = nn.Sequential(nn.Linear(width, width), nn.Tanh(), last)
+        self._scaled = scaled
+        if scaled:  # little noise at first, or the decoder learns to do without its attention
+            nn.init.zeros_(last.weight)
+            nn.init.constant_(last.bias, FIRST_LOG_VARIANCE)
+
+    def values(self, states: Tensor) -> Tensor:
+        """Returns the encoder's states as attention mixes them, in the units of the prior."""
+        return standardise(states) if self._scaled else states
 
     def forward(
         self, context: Tensor, prior: Tensor, noise: Tensor | None
     ) -> tuple[Tensor, Tensor]:
         """A sample, and its KL [rows, positions] from N(`prior`, I): eq. 3.5's last term."""
         posterior = Gaussian(context.float(), self.log_variance(context).float())
-        return posterior.sample(noise), posterior.divergence(prior).sum(-1)
+        sample = posterior.sample(noise) * (_STATE_SIZE if self._scaled else 1)
+        return sample, posterior.divergence(prior).sum(-1)

@@ -92,7 +92,11 @@ class BagPlanner(Bottleneck):
         # first position always plans, so that no source is left without scores.
         first = torch.arange(tokens.shape[1], device=tokens.device) == 0
         planning = self.is_content[tokens] | first
-        places = planning.flatten().nonzero()[:, 0]
+        # Selecting them would make the host wait for a GPU, which scores all places and masks some.
+        if tokens.is_cpu or not self.training:
+            places = planning.flatten().nonzero()[:, 0]
+        else:
+            places = torch.arange(planning.numel(), device=tokens.device)
         queries = self.neighbours(memory["states"].flatten(0, 1)[places])
         queries = queries.reshape(-1, self._settings.heads, embedding.embedding_dim)
         if self._settings.self_weight:
@@ -106,7 +110,7 @@ class BagPlanner(Bottleneck):
             logits = functional.linear(queries, table) / table.norm(dim=-1) + self.word_bias
         counts: Tensor = logits.softmax(-1).sum(1)
         sources = torch.arange(tokens.shape[0], device=tokens.device)
-        owners = sources[:, None].expand_as(tokens).flatten()[places]
+        owners = torch.where(planning, sources[:, None], -1).flatten()[places]
         scores = ((sources[:, None] == owners[None, :]).float() @ counts).float()
         if "bag_floor" in memory:
             scores = torch.maximum(scores * memory["bag_share"], memory["bag_floor"])

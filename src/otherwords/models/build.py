@@ -89,7 +89,7 @@ def build_model(settings: ModelSettings, tokenizer: Tokenizer, words: Mapping[st
     if isinstance(settings.bottleneck, BagSettings):
         bottleneck = BagPlanner(settings.bottleneck, backbone, tokenizer, words)
     elif isinstance(settings.bottleneck, SentenceSettings):
-        bottleneck = SentenceLatent(settings.bottleneck.width, backbone)
+        bottleneck = SentenceLatent(settings.bottleneck, backbone)
     elif isinstance(settings.bottleneck, ContextSettings):
         bottleneck = ContextLatent(settings.bottleneck, backbone)
     return Seq2Seq(backbone, bottleneck, head)

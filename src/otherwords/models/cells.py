@@ -10,11 +10,13 @@ from torch.nn import functional
 class Cell(nn.Module):
     """Its state is [rows, state_width]: the output, followed in an LSTM by the cell's content."""
 
-    def __init__(self, kind: str, input_width: int, width: int) -> None:
+    def __init__(self, kind: str, input_width: int, width: int, forget_bias: float = 0.0) -> None:
         super().__init__()
         self._lstm, self._width = kind == "lstm", width
         self.state_width = 2 * width if self._lstm else width
         self.rnn = (nn.LSTM if self._lstm else nn.GRU)(input_width, width, batch_first=True)
+        if self._lstm:
+            self.rnn.get_parameter("bias_hh_l0").data[width : 2 * width] += forget_bias
 
     def read(self, inputs: Tensor) -> Tensor:
         """The outputs [rows, positions, width], from a state of zeros."""

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
+FIRST_LOG_VARIANCE = -3.0  # of a posterior, before training
+
 
 class Gaussian(NamedTuple):
     """A normal distribution with independent dimensions."""

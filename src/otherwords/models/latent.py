@@ -6,7 +6,7 @@ import torch
 from pydantic import PositiveInt, model_validator
 from torch import Tensor, nn
 
-from otherwords.models.gaussian import Gaussian
+from otherwords.models.gaussian import FIRST_LOG_VARIANCE, Gaussian
 from otherwords.models.interface import (
     Backbone,
     Bottleneck,
@@ -27,6 +27,7 @@ class SentenceSettings(Settings):
 
     kind: Literal["sentence"] = "sentence"
     width: PositiveInt = 100
+    full_width: bool = False  # as wide as the encoder's states, in place of `width`
 
 
 class ContextSettings(PriorSettings):
@@ -55,7 +56,7 @@ class _Latent(Bottleneck):
         self.log_variance = nn.Linear(backbone.width, width)
         self.expand = nn.Linear(width, backbone.width)
         # Little noise at first, or the decoder learns to do without the source.
-        nn.init.constant_(self.log_variance.bias, -3.0)
+        nn.init.constant_(self.log_variance.bias, FIRST_LOG_VARIANCE)
 
     def posterior(self, states: Tensor) -> Gaussian:
         states = standardise(states)  # or a young encoder's faint states drown in the noise
@@ -64,6 +65,9 @@ class _Latent(Bottleneck):
 
 class SentenceLatent(_Latent):
     """Replaces the sentence's summary with a sample of its posterior (eq. 3.1)."""
+
+    def __init__(self, settings: SentenceSettings, backbone: Backbone) -> None:
+        super().__init__(backbone.width if settings.full_width else settings.width, backbone)
 
     def noise_shape(self, length: int) -> tuple[int, ...]:
         return (self.width,)
@@ -84,8 +88,9 @@ class ContextLatent(_Latent):
         self.prior = PRIORS[settings.prior](settings, backbone)
         # The way in and out starts as a projection. From random maps, attention learns far slower.
         with torch.no_grad():
-            nn.init.orthogonal_(self.mean.weight, _SPREAD)
-            self.expand.weight.copy_(self.mean.weight.T)
+            spread = settings.mean_scale or _SPREAD
+            nn.init.orthogonal_(self.mean.weight, spread)
+            self.expand.weight.copy_(self.mean.weight.T * (_SPREAD / spread) ** 2)
             for zeroed in (self.mean.bias, self.expand.bias, self.log_variance.weight):
                 zeroed.zero_()
         if isinstance(self.prior, GaussianProcessPrior):

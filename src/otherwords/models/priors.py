@@ -9,7 +9,7 @@ from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from otherwords.models.gaussian import Gaussian
-from otherwords.models.interface import Backbone
+from otherwords.models.interface import Backbone, standardise
 from otherwords.settings import Settings
 
 
@@ -19,6 +19,9 @@ class PriorSettings(Settings):
     width: PositiveInt = 100
     components: PositiveInt = 10  # mog, vamp
     variance: PositiveFloat = 1.0  # gp, gp-kernel
+    # gp, gp-kernel: the deviation of the prior's mean over its dimensions. Left free, that mean and
+    # the posterior's grow together at no cost, until the noise no longer matters.
+    mean_scale: PositiveFloat | None = None
     length_scale: PositiveFloat = 0.5  # gp-kernel
     jitter: PositiveFloat = 0.01  # gp-kernel
 
@@ -88,21 +91,27 @@ class VampPrior(Prior):
 class GaussianProcessPrior(Prior):
     """Centred on the encoder's own state, with independent positions (eq. 3.6, 3.7)."""
 
-    uses: tuple[str, ...] = ("variance",)
+    uses: tuple[str, ...] = ("variance", "mean_scale")
 
     def __init__(self, settings: PriorSettings, backbone: Backbone) -> None:
         super().__init__(settings, backbone)
         self.mean = nn.Linear(backbone.width, settings.width)
 
+    def centre(self, states: Tensor) -> Tensor:
+        """Returns the prior's mean at each position."""
+        mean: Tensor = self.mean(states)
+        scale = self.settings.mean_scale
+        return mean if scale is None else scale * standardise(mean.float())
+
     def forward(self, evidence: Evidence) -> Tensor:
-        each = evidence.posterior.divergence(self.mean(evidence.states), self.settings.variance)
+        each = evidence.posterior.divergence(self.centre(evidence.states), self.settings.variance)
         return (each.sum(2) * evidence.unpadded).sum(1)
 
 
 class KernelPrior(GaussianProcessPrior):
     """Positions whose states are alike vary together (Du et al. 2022)."""
 
-    uses = ("variance", "length_scale", "jitter")
+    uses = ("variance", "mean_scale", "length_scale", "jitter")
 
     def covariance(self, states: Tensor, unpadded: Tensor) -> Tensor:
         """[sources, length, length], and the identity at padding."""
@@ -115,7 +124,7 @@ class KernelPrior(GaussianProcessPrior):
 
     def forward(self, evidence: Evidence) -> Tensor:
         (mean, log_variance), unpadded = evidence.posterior, evidence.unpadded[:, :, None]
-        gaps = ((mean - self.mean(evidence.states)) * unpadded).double()
+        gaps = ((mean - self.centre(evidence.states)) * unpadded).double()
         factor, failed = torch.linalg.cholesky_ex(
             self.covariance(evidence.states.double(), evidence.unpadded)
         )

@@ -37,6 +37,10 @@ class RecurrentSettings(Settings):
     feed_summary: bool = False  # join the sentence's vector to every decoder input
     dropout: float = Field(0.2, ge=0, lt=1)
     word_dropout: float = Field(0.0, ge=0, lt=1)
+    summary: Literal["ends", "mean"] = "ends"  # which of the encoder's outputs sum a sentence up
+    forget_bias: float = 0.0  # added to an LSTM's forget gates before training
+    squash_first_cell: bool = True  # an LSTM's first cell state passes through tanh
+    scaled_context: bool = False  # variational attention standardises the states that it mixes
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
@@ -47,6 +51,10 @@ class RecurrentSettings(Settings):
         if self.residual and self.layers == 1:
             raise ValueError("residual connections need 2 or more layers")
         return self
+
+
+def _cell(settings: RecurrentSettings, input_width: int, width: int) -> Cell:
+    return Cell(settings.kind, input_width, width, settings.forget_bias)
 
 
 class _WordDropout(nn.Dropout):
@@ -67,11 +75,12 @@ class _Encoder(nn.Module):
         self._each = settings.encoder_width or settings.width // directions
         self.width, self._residual = directions * self._each, settings.residual
         inputs = [settings.embedding_width, *[self.width] * (settings.layers - 1)]
-        self.ahead = nn.ModuleList(Cell(settings.kind, width, self._each) for width in inputs)
+        self.ahead = nn.ModuleList(_cell(settings, width, self._each) for width in inputs)
         self.back = nn.ModuleList(
-            Cell(settings.kind, width, self._each) for width in inputs if settings.bidirectional
+            _cell(settings, width, self._each) for width in inputs if settings.bidirectional
         )
         self.drop = Dropout(settings.dropout)
+        self._summary = settings.summary
 
     def forward(self, states: Tensor, unpadded: Tensor) -> Tensors:
         # Each row is reversed within its own length, so that padding comes last both ways.
@@ -87,6 +96,8 @@ class _Encoder(nn.Module):
                 back = self.back[depth].read(_at(inputs, mirror))  # type: ignore[operator]
                 outputs = torch.cat([outputs, _at(back, mirror)], 2)
             states = outputs + states if self._residual and depth else outputs
+        if self._summary == "mean":
+            return {"states": states, "summary": masked_mean(states, unpadded)}
         ends = _at(states, last)[:, 0, : self._each], states[:, 0, self._each :]
         return {"states": states, "summary": torch.cat(ends, 1) if self.back else ends[0]}
 
@@ -124,11 +135,12 @@ class Recurrent(Backbone):
             }
         )
         if settings.attention == "variational":
-            self.variational, self.noise_width = VariationalContext(self.width), self.width
+            self.variational = VariationalContext(self.width, settings.scaled_context)
+            self.noise_width = self.width
         context = len(self._attended) * self.width
         first = settings.embedding_width + self.width * settings.feed_summary
         inputs = [first + context * settings.feed_context, *[width] * (settings.layers - 1)]
-        cells = [Cell(settings.kind, size, width) for size in inputs]
+        cells = [_cell(settings, size, width) for size in inputs]
         self.decoder = nn.ModuleList(cells)
         self.bridge = nn.ModuleList(nn.Linear(self.width, cell.state_width) for cell in cells)
         if context and not settings.feed_context:
@@ -156,18 +168,27 @@ class Recurrent(Backbone):
                 memory["bag"], memory["bag_unpadded"]
             )
         if self.noise_width:
-            prepared["prior"] = masked_mean(memory["states"], memory["unpadded"])
+            prepared["source_values"] = values = self.variational.values(memory["states"])
+            prepared["prior"] = masked_mean(values, memory["unpadded"])
         return prepared
 
     def start(self, memory: Tensors) -> Tensors:
         state = {
-            f"layer{i}": bridge(memory["summary"]).tanh() for i, bridge in enumerate(self.bridge)
+            f"layer{i}": self._squashed(bridge(memory["summary"]))
+            for i, bridge in enumerate(self.bridge)
         }
         if self._settings.coverage:
             state["coverage"] = torch.zeros_like(memory["source_bias"])
         if self._settings.feed_context:
             state["output"] = state[f"layer{len(self.bridge) - 1}"][:, : self.feature_width].clone()
         return state
+
+    def _squashed(self, state: Tensor) -> Tensor:
+        """An output lies between -1 and 1, but the cell state of an LSTM need not."""
+        if self._settings.squash_first_cell or self._settings.kind != "lstm":
+            return state.tanh()
+        width = self.feature_width
+        return torch.cat([state[:, :width].tanh(), state[:, width:]], 1)
 
     def decode(
         self, memory: Tensors, state: Tensors, tokens: Tensor, noise: Tensor | None

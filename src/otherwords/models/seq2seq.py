@@ -68,12 +68,15 @@ class Seq2Seq(nn.Module):
     ) -> Decoded:
         """Reads `tokens` [rows, positions], one position or many.
 
-        The head is costly, so it runs only where `chosen` is true, if that is given. With
-        `scored`, it gives only the log-probabilities of those next tokens.
+        The head is costly, so it runs only at the `chosen` positions, which are a mask or a list
+        of flat places. With `scored`, it gives only the log-probabilities of those next tokens.
         """
+        if chosen is not None and chosen.dtype == torch.bool:
+            chosen = chosen.flatten().nonzero()[:, 0]
 
         def select(tensor: Tensor) -> Tensor:
-            return tensor.flatten(0, 1) if chosen is None else tensor[chosen]
+            flat = tensor.flatten(0, 1)
+            return flat if chosen is None else flat[chosen]
 
         hidden = self.backbone.decode(memory, state, self.known(tokens), noise)
         features = select(hidden.features)

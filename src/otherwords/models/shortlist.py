@@ -31,14 +31,14 @@ class Shortlist(nn.Module):
     def prepare(self, head: SoftmaxHead, source_tokens: Tensor) -> Tensors:
         """`own` is [sources, tokens], and may repeat itself or the common tokens."""
         source_tokens = torch.where(source_tokens < head.output.out_features, source_tokens, PAD)
-        first = (source_tokens[:, :, None] == source_tokens[:, None, :]).int().argmax(
-            2
-        ) == torch.arange(source_tokens.shape[1])
+        places = torch.arange(source_tokens.shape[1], device=source_tokens.device)
+        first = (source_tokens[:, :, None] == source_tokens[:, None, :]).int().argmax(2) == places
         source_tokens = source_tokens * (first & (self.common_columns[source_tokens] == self._size))
         source_tokens = source_tokens.topk((source_tokens != PAD).sum(1).max().clamp(min=1))[0]  # type: ignore[arg-type]
         # The first own column is always dead. Tokens that are on neither list point at it.
         source_tokens = torch.cat([torch.full_like(source_tokens[:, :1], PAD), source_tokens], 1)
-        columns = self._size + torch.arange(source_tokens.shape[1]) * (source_tokens != PAD)
+        places = torch.arange(source_tokens.shape[1], device=source_tokens.device)
+        columns = self._size + places * (source_tokens != PAD)
         table = self.common_columns.expand(source_tokens.shape[0], -1).scatter(
             1, source_tokens, columns.int()
         )

@@ -79,8 +79,12 @@ class _Attention(nn.Module):
     def forward(self, normed: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
         # Hypotheses that share a row of keys become further queries of that row.
         queries = self._split(self.q(normed), keys.shape[0])
-        weights = (queries @ keys.transpose(2, 3) + bias).softmax(-1)
-        mixed = (weights @ values).transpose(1, 2)
+        if self.training:
+            mask = bias.contiguous()
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, mask, scale=1.0)
+        else:  # the exporter would add operations of its own to the fused form
+            mixed = (queries @ keys.transpose(2, 3) + bias).softmax(-1) @ values
+        mixed = mixed.transpose(1, 2)
         result: Tensor = self.o(mixed.reshape(normed.shape[0], -1, self.o.in_features))
         return result
 

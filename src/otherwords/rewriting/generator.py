@@ -13,6 +13,7 @@ from otherwords.rewriting.options import Options
 from otherwords.rewriting.source import Source
 from otherwords.runtime.onnx_engine import OnnxEngine
 from otherwords.search.edit_reward import Spelling
+from otherwords.search.engine import Engine
 from otherwords.search.job import CoverageBonus, Job
 from otherwords.text.controls import CHANGE_CONTROLS, change_control, style_control, with_controls
 from otherwords.text.english import weight
@@ -29,7 +30,8 @@ class Generator:
     """A model's graphs together with its vocabulary."""
 
     def __init__(self, bundle: Bundle, threads: int | None) -> None:
-        self.manifest, self.engine = bundle.manifest, OnnxEngine.load(bundle, threads)
+        self.manifest = bundle.manifest
+        self.engine: Engine = OnnxEngine.load(bundle, threads)
         self.lexicon = Lexicon(bundle.tokenizer(), bundle.words(), bundle.manifest.language == "en")
         self.is_paraphraser = bundle.manifest.task == "paraphrase"
         self.has_change_controls = (

@@ -12,6 +12,7 @@ from otherwords.errors import InputError, ModelError
 from otherwords.search.engine import Axes
 
 _MOST_LANES = 4  # more would only wait for the interpreter's lock
+_USE_BUFFERS_DIRECTLY = "session.use_external_initializer_file_buffers_directly"
 _LOADED: "weakref.WeakSet[Graph]" = weakref.WeakSet()
 
 
@@ -49,6 +50,9 @@ class Graph:
         # Graphs take turns, so one's idle threads must not spin while another works.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # Weights come from memory, since their file may be compressed or a link into a cache.
+        # Copying them would more than double the time to load, so the graph keeps the bytes.
+        self._weights = weights
+        options.add_session_config_entry(_USE_BUFFERS_DIRECTLY, "1")
         options.add_external_initializers_from_files_in_memory(
             [bundle.INT8_WEIGHTS], [weights], [len(weights)]
         )

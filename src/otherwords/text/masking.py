@@ -53,6 +53,8 @@ def mask_spans(
 
     `spans` are in order and do not overlap. `slots` gives the placeholders in another order.
     """
+    if not spans:
+        return MaskedText(tokenizer.encode(text, slots), tokenizer, {})
     spans = [_inside_parentheses(text, span) for span in spans]
     span_masks = [_mask_at(text, span) for span in spans]
     distinct = list(dict.fromkeys(span_masks))

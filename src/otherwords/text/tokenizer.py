@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
 
 import tokenizers
 
@@ -16,6 +19,8 @@ CONTROL_PREFIX = " <control> "  # before a control token's name
 
 OPENING_MARKS, CLOSING_MARKS = "(\"'“‘", ")\"'”’.,;:!?"
 
+_REMEMBERED_RUNS = 1 << 16
+
 
 @dataclass(frozen=True)
 class EncodedText:
@@ -27,6 +32,15 @@ class EncodedText:
 
     ids: list[int]
     spans: dict[int, str]
+
+
+class _Run(NamedTuple):
+    """The tokens of a run of characters between spaces."""
+
+    ids: tuple[int, ...]
+    unknown: tuple[str, ...]  # its unknown words, or the core that subwords cannot spell
+    before: str = ""  # the marks round that core
+    after: str = ""
 
 
 class Tokenizer:
@@ -48,21 +62,20 @@ class Tokenizer:
         }
         self.lowercase = self._normalise("A") == "a"
         self._alphabet = {p for p in self.pieces if len(p) == 1} - {SPACE, *PLACEHOLDERS}
+        # No token crosses a space, and most runs between spaces recur, so each is encoded once.
+        self._run = lru_cache(_REMEMBERED_RUNS)(self._encode_run)
 
     def encode(self, text: str, slots: Sequence[int] | None = None) -> EncodedText:
         """Encodes a source. Words that it cannot spell get placeholders, taken from `slots`."""
-        if self.whole_words:
-            return self._encode_words(text, {}, grow=True)
-        chunks = self._chunks(text)
-        cores = (core for _, core, _ in chunks if not self._spells(core))
-        spans = dict(zip(slots or self.placeholders, dict.fromkeys(cores), strict=False))
-        return EncodedText(self._encode_subwords(chunks, spans), spans)
+        runs = list(map(self._run, text.split()))
+        unknown = dict.fromkeys(span for run in runs for span in run.unknown)
+        tokens = count(self.size) if self.whole_words else slots or self.placeholders
+        spans = dict(zip(tokens, unknown, strict=False))
+        return EncodedText(self._ids_of(runs, spans), spans)
 
     def encode_target(self, text: str, source: EncodedText) -> list[int]:
         """Encodes a target, with the ids that its source gave to the spans they share."""
-        if self.whole_words:
-            return self._encode_words(text, source.spans, grow=False).ids
-        return self._encode_subwords(self._chunks(text), source.spans)
+        return self._ids_of(map(self._run, text.split()), source.spans)
 
     def decode(self, ids: Iterable[int], spans: Mapping[int, str]) -> str:
         """Returns the text of some ids. `spans` gives that of placeholders and unknown words."""
@@ -83,33 +96,34 @@ class Tokenizer:
     def _spells(self, text: str) -> bool:
         return self._alphabet.issuperset(text)
 
-    def _chunks(self, text: str) -> list[tuple[str, str, str]]:
-        """Each run between spaces as opening marks, core and closing marks."""
-        chunks = []
-        for chunk in self._normalise(text).split():
-            opened = chunk.lstrip(OPENING_MARKS) or chunk[-1]
-            core = opened.rstrip(CLOSING_MARKS) or opened[0]
-            if len(core) > 2 and core.endswith(("'s", "’s")):
-                core = core[:-2]
-            before, after = chunk[: len(chunk) - len(opened)], opened[len(core) :]
-            if self._spells(before + after):
-                chunks.append((before, core, after))
+    def _encode_run(self, text: str) -> _Run:
+        text = self._normalise(text)
+        if self.whole_words:
+            pieces = [piece for piece, _ in self._inner.pre_tokenizer.pre_tokenize_str(text)]
+            unknown = tuple(piece for piece in pieces if piece not in self._ids)
+            return _Run(tuple(self._ids.get(piece, UNKNOWN) for piece in pieces), unknown)
+        opened = text.lstrip(OPENING_MARKS) or text[-1]
+        core = opened.rstrip(CLOSING_MARKS) or opened[0]
+        if len(core) > 2 and core.endswith(("'s", "’s")):
+            core = core[:-2]
+        before, after = text[: len(text) - len(opened)], opened[len(core) :]
+        if not self._spells(before + after):
+            before, core, after = "", text, ""
+        unknown = () if self._spells(core) else (core,)
+        return _Run(tuple(self._inner.encode(text).ids), unknown, before, after)
+
+    def _ids_of(self, runs: Iterable[_Run], spans: Mapping[int, str]) -> list[int]:
+        tokens = {span: token for token, span in spans.items()}
+        ids: list[int] = []
+        for run in runs:
+            if not run.unknown:
+                ids += run.ids
+            elif self.whole_words:
+                unknown = iter(run.unknown)
+                ids += (i if i != UNKNOWN else tokens.get(next(unknown), i) for i in run.ids)
+            elif run.unknown[0] in tokens:
+                placeholder = self.pieces[tokens[run.unknown[0]]]
+                ids += self._inner.encode(run.before + placeholder + run.after).ids
             else:
-                chunks.append(("", chunk, ""))
-        return chunks
-
-    def _encode_subwords(
-        self, chunks: list[tuple[str, str, str]], spans: Mapping[int, str]
-    ) -> list[int]:
-        marks = {span: self.pieces[token] for token, span in spans.items()}
-        text = " ".join(before + marks.get(core, core) + after for before, core, after in chunks)
-        return [*self._inner.encode(text).ids, END]
-
-    def _encode_words(self, text: str, spans: Mapping[int, str], grow: bool) -> EncodedText:
-        extra = {span: token for token, span in spans.items()}
-        ids = []
-        for piece, _ in self._inner.pre_tokenizer.pre_tokenize_str(self._normalise(text)):
-            if grow and piece not in self._ids:
-                extra.setdefault(piece, self.size + len(extra))
-            ids.append(self._ids.get(piece) or extra.get(piece, UNKNOWN))
-        return EncodedText([*ids, END], {token: span for span, token in extra.items()})
+                ids += run.ids
+        return [*ids, END]

@@ -9,17 +9,18 @@ import torch
 from torch.nn import functional
 
 from otherwords.bundle import Bundle
-from otherwords.data.batches import EncodedPairs
+from otherwords.data.batches import Arrays, EncodedPairs
 from otherwords.data.encoding import PairFormat
 from otherwords.data.examples import sentences
 from otherwords.errors import InputError
 from otherwords.models.bag import BagSettings
-from otherwords.models.build import build_model
+from otherwords.models.build import ModelSettings, build_model
 from otherwords.models.interface import Tensors
 from otherwords.models.loading import load_weights
 from otherwords.models.pretrained import PretrainedT5
 from otherwords.models.seq2seq import Seq2Seq
 from otherwords.schedules import Schedule
+from otherwords.settings import parse
 from otherwords.text.controls import CHANGE_CONTROLS, EXCLUDE, INCLUDE, style_control
 from otherwords.text.tokenizer import PAD, Tokenizer
 from otherwords.text.vocabulary import (
@@ -38,7 +39,7 @@ logger = logging.getLogger(__name__)
 # Settings that fine-tuning may change, since no weight depends on them.
 _FREE = (
     *("dropout", "frozen_encoder_layers", "freeze_embeddings", "bottleneck.size", "temperature"),
-    *("bottleneck.steering_rate", "bottleneck.words"),
+    *("bottleneck.steering_rate", "bottleneck.words", "forget_bias"),
     *(f"temperature.{name}" for name in Schedule.model_fields),
 )
 
@@ -66,7 +67,9 @@ def assemble(recipe: Recipe, tokenizer: Tokenizer, words: dict[str, int]) -> Ass
     return Assembly(recipe, tokenizer, words, build_model(recipe.model, tokenizer, words))
 
 
-def encode_split(corpus: Corpus, assembly: Assembly, use: str) -> EncodedPairs:
+def encode_split(
+    corpus: Corpus, assembly: Assembly, use: str, arrays: Arrays | None = None
+) -> EncodedPairs:
     """Returns the pairs for one `use`, "training" or "validation", as token ids."""
     settings, training = assembly.recipe.data, use == "training"
     form = PairFormat(
@@ -77,7 +80,13 @@ def encode_split(corpus: Corpus, assembly: Assembly, use: str) -> EncodedPairs:
     )
     examples = corpus.train if training else corpus.valid
     pairs = EncodedPairs(
-        examples, assembly.tokenizer, assembly.words, settings.max_length, form, settings.truncate
+        examples,
+        assembly.tokenizer,
+        assembly.words,
+        settings.max_length,
+        form,
+        settings.truncate,
+        arrays,
     )
     limit = f"longer than {settings.max_length} tokens. Raise data.max_length to use them whole."
     if not pairs:
@@ -117,7 +126,8 @@ def assemble_from(recipe: Recipe, base: Bundle, corpus: Corpus) -> Assembly:
 
     A planner that has room for more words takes the commonest new ones of the corpus.
     """
-    before = flatten({"model": base.manifest.recipe["model"]})
+    stored = parse(ModelSettings, base.manifest.recipe["model"], f"The model in {base.folder}")
+    before = flatten({"model": stored.model_dump(mode="json")})
     now = flatten({"model": recipe.model.model_dump(mode="json")})
     differences = [key for key in now if before.get(key) != now[key] and not key.endswith(_FREE)]
     if differences:

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from otherwords import bundle
 from otherwords.errors import InputError
-from otherwords.training import checkpoint, logs
+from otherwords.training import checkpoint, logs, token_cache
 
 _LOCK = ".lock"
 _RUN_FILES = (bundle.MANIFEST, *bundle.FILES, checkpoint.FILE, logs.FILE, logs.PLOT, logs.BOARD)
@@ -51,7 +51,7 @@ def _check(folder: Path, resume: bool, overwrite: bool) -> None:
 
 def clear(folder: Path) -> None:
     """Removes an earlier run's files, and nothing else."""
-    for path in (folder / name for name in _RUN_FILES):
+    for path in (folder / name for name in (*_RUN_FILES, token_cache.FILE)):
         if path.is_dir():
             shutil.rmtree(path)
         else:

@@ -1,7 +1,7 @@
 """The gradient of one batch, whose rows may be divided among processes and passes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -12,6 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from otherwords.data.batches import Batch, BucketedRows, Ids
 from otherwords.learning.objective import Loss, Objective, Pairs, Share
+from otherwords.text.tokenizer import PAD
 from otherwords.training.devices import uses_bfloat16
 from otherwords.training.process_group import ProcessGroup
 from otherwords.training.recipe import TrainingSettings
@@ -33,13 +34,25 @@ class Means:
     def add(self, loss: Loss) -> None:
         """Adds the figures of one pass."""
         self.tokens += loss.tokens
-        for name, value in loss.figures.items():
+        for name, value in _on_host(loss.figures).items():
             self._sums[name] += value * loss.tokens
             self._weights[name] += loss.tokens
+
+    def total(self, name: str) -> float:
+        """Returns a figure's sum over all the tokens."""
+        return self._sums.get(name, 0.0)
 
     def figures(self) -> dict[str, float]:
         """Returns the mean of each figure."""
         return {name: total / self._weights[name] for name, total in self._sums.items()}
+
+
+def _on_host(figures: Mapping[str, torch.Tensor | float]) -> dict[str, float]:
+    """Reads all the figures in one transfer."""
+    tensors = {name: v.float() for name, v in figures.items() if isinstance(v, torch.Tensor)}
+    values = torch.stack(list(tensors.values())).tolist() if tensors else []
+    read = dict(zip(tensors, values, strict=True))
+    return {name: float(read.get(name, value)) for name, value in figures.items()}
 
 
 class _Pass(nn.Module):
@@ -73,11 +86,18 @@ class Gradients:
 
     def on_device(self, batch: Batch) -> Pairs:
         """Returns a batch as tensors on the run's device."""
-        source, target, bag = (torch.from_numpy(part).to(self._device) for part in batch[:3])
-        pairs = Pairs(source, target, bag, batch.texts)
-        if batch.rejected is None:
-            return pairs
-        return pairs._replace(rejected=torch.from_numpy(batch.rejected).to(self._device))
+
+        def moved(part: Ids) -> torch.Tensor:
+            return torch.from_numpy(part).to(self._device, non_blocking=True)
+
+        return Pairs(
+            moved(batch.source),
+            moved(batch.target),
+            moved(batch.bag),
+            batch.texts,
+            rejected=None if batch.rejected is None else moved(batch.rejected),
+            places=moved(np.flatnonzero(batch.target != PAD)),
+        )
 
     def precision(self) -> torch.autocast:
         """Returns the context in which forward passes run."""

@@ -28,6 +28,7 @@ class ProcessGroup:
 
     rank: int = 0
     size: int = 1
+    device: torch.device | None = None  # where the tensors that they exchange must be
 
     @property
     def is_leader(self) -> bool:
@@ -40,6 +41,14 @@ class ProcessGroup:
         if self.size > 1:
             distributed.all_gather_object(values, value)
         return values
+
+    def totals(self, *values: float) -> list[float]:
+        """Returns each value's sum over the processes. Unlike `gather`, it pickles nothing."""
+        if self.size == 1:
+            return list(values)
+        summed = torch.tensor(values, dtype=torch.float64, device=self.device)
+        distributed.all_reduce(summed)
+        return summed.tolist()
 
     def from_leader(self, work: Callable[[], _T]) -> _T:
         """What `work` returns in the leader. If it refuses there, it does so in all."""
@@ -68,7 +77,7 @@ def join_process_group(device: torch.device) -> Iterator[ProcessGroup]:
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield (
-            ProcessGroup(distributed.get_rank(), distributed.get_world_size())
+            ProcessGroup(distributed.get_rank(), distributed.get_world_size(), device)
             if ready or starts
             else ProcessGroup()
         )

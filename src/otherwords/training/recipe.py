@@ -132,6 +132,7 @@ class Recipe(Settings):
         sampled = backbone.get("attention") == "variational"
         applies = {
             "kl_weight": latent or sampled,
+            "kl_per_token": latent,
             "free_bits": latent,
             "attention_kl_weight": sampled,
             "bag_weight": bottleneck == "bag",

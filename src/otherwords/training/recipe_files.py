@@ -11,12 +11,16 @@ from otherwords.errors import InputError
 from otherwords.learning.algorithms import LearningSettings
 from otherwords.settings import parse, settings_of_kind
 from otherwords.text_files import read_text
+from otherwords.training.earlier_recipes import as_of
 from otherwords.training.recipe import Recipe
 
 PACKAGED = Path(__file__).parent.parent / "recipes"
 
 _DEEPEST = 10
-_LOSS_WEIGHTS = {"attention_kl_weight", "free_bits", "bag_weight", "coverage_weight"}
+_LOSS_WEIGHTS = {
+    *("kl_per_token", "attention_kl_weight", "free_bits"),
+    *("bag_weight", "coverage_weight"),
+}
 
 
 def packaged_recipes() -> list[str]:
@@ -41,7 +45,10 @@ def read_recipe(
         base = Bundle.find(init_from)
         if base.is_built_in:
             base = _matching_built_in(base, [override(values, overrides), begun or {}])
+        values = as_of(values, base.manifest.recipe)
         values = inherit(values, overrides, base.manifest.recipe)
+    if begun:
+        values = as_of(values, begun)
     return parse(Recipe, override(values, overrides), f"Recipe {name}"), base
 
 

@@ -32,6 +32,7 @@ from otherwords.training.plots import plot_log
 from otherwords.training.process_group import ProcessGroup, join_process_group
 from otherwords.training.recipe import Recipe
 from otherwords.training.recipe_files import flatten, override, read_recipe, read_values
+from otherwords.training.token_cache import TokenCache
 from otherwords.training.trainer import Progress, Trainer
 
 _MAY_CHANGE = tuple(
@@ -85,10 +86,11 @@ def train(
             assembly = _reassemble(checkpoint, wanted, fingerprint)
         else:
             assembly = _assemble(wanted, base, corpus, processes)
-        objective = build_objective(
-            wanted.learning, wanted.training.steps, assembly.tokenizer, wanted.data.max_length
-        )
-        pairs = encode_split(corpus, assembly, "training")
+        objective = build_objective(wanted.learning, wanted.training.steps, wanted.data.max_length)
+        vocabulary = assembly.tokenizer.serialised, assembly.words
+        cache = TokenCache(folder, fingerprint, corpus.task, vocabulary, wanted.data.model_dump())
+        cached = processes.from_leader(cache.load) if checkpoint else None
+        pairs = encode_split(corpus, assembly, "training", cached)
         valid = encode_split(corpus, assembly, "validation")
         if rank := wanted.training.adapter_rank:
             _adapt(assembly, rank, checkpoint)
@@ -97,6 +99,8 @@ def train(
             trainer.restore(checkpoint)
         elif processes.is_leader:
             clear(folder)
+        if processes.is_leader and not cached:
+            cache.keep(pairs)
         provenance = [*(base.manifest.provenance if base else []), *corpus.provenance]
         facts = assembly.facts() | {"data": fingerprint, "provenance": provenance}
         facts |= {"data_path": str(Path(data).resolve()), "layout": asdict(layout or Layout())}
@@ -105,6 +109,7 @@ def train(
         if processes.is_leader:
             finish(folder, assembly, (pairs, valid), corpus, provenance, trainer.progress)
             plot_log(folder)
+            cache.drop()
     return trainer.progress
 
 

@@ -95,6 +95,7 @@ class Trainer:
                 progress.seconds += time.perf_counter() - started
                 figures = {}
                 if self._due(settings.log_every):
+                    means = Means(self._processes.gather(means))
                     speed = {"tokens_per_second": means.tokens / (progress.seconds - since)}
                     rate = {"learning_rate": optim.learning_rate(settings, progress.step - 1)}
                     figures["train"] = means.figures() | rate | speed
@@ -107,7 +108,7 @@ class Trainer:
                 if self._due(settings.checkpoint_every):
                     self._save(folder, facts)
                 progress.finished = self._finished()
-                if any(self._processes.gather(self._is_stopped(watch))):
+                if self._processes.totals(self._is_stopped(watch))[0]:
                     self._save(folder, facts)
                     raise KeyboardInterrupt
         self._model.cpu().eval().load_state_dict(self._best, strict=False)
@@ -134,18 +135,20 @@ class Trainer:
             epoch, done = epoch + 1, 0
 
     def _update(self, rows: Ids) -> Means:
+        """Makes one update, and returns this process's figures."""
         self._model.train()
-        process_means = self._gradients.compute(self._train, rows, self.progress.step)
-        means = Means(self._processes.gather(process_means))
-        loss = means.figures()["loss"]
+        means = self._gradients.compute(self._train, rows, self.progress.step)
         norm = torch.nn.utils.clip_grad_norm_(self._trained.values(), self._settings.clip)
+        tokens, loss, nll = self._processes.totals(
+            means.tokens, means.total("loss"), means.total("nll")
+        )
         self._require_finite(loss + norm.item())
         for group in self._optimizer.param_groups:
             group["lr"] = optim.learning_rate(self._settings, self.progress.step)
         self._optimizer.step()
         self._optimizer.zero_grad()
         self.progress.step += 1
-        self.progress.loss, self.progress.nll = loss, means.figures()["nll"]
+        self.progress.loss, self.progress.nll = loss / tokens, nll / tokens
         return means
 
     @torch.no_grad()
