@@ -12,6 +12,9 @@ from typing import Any
 
 from distillation.records import Record, read_records, write_records
 from otherwords import Rewriter
+from otherwords.bundle import Bundle
+from otherwords.models.loading import load_model
+from otherwords.models.torch_engine import TorchEngine
 from otherwords.rewriting.source import Passage
 
 _SHARD = 48  # sources, all rewritten with one entry of the settings below
@@ -48,8 +51,12 @@ def main() -> None:
     parser.add_argument("--critic")
     parser.add_argument("--range", type=int, nargs=2, required=True)
     parser.add_argument("--threads", type=int)
+    parser.add_argument("--device", help="Such as cuda, to generate there with torch.")
     arguments = parser.parse_args()
     rewriter = Rewriter.load(arguments.model, threads=arguments.threads, critic=arguments.critic)
+    if arguments.device:
+        model = load_model(Bundle.find(arguments.model)).to(arguments.device)
+        rewriter._generator.get().engine = TorchEngine(model)
     sources = [record["source"] for record in read_records(arguments.sources)]
     for shard, start in enumerate(range(*arguments.range, _SHARD)):
         path = arguments.out / f"{start:06}.jsonl"

@@ -47,8 +47,10 @@ def written_examples(record: Record, rng: random.Random) -> Iterator[Record]:
     """
     source = record["source"]
     style = rng.choice([*(name for name in STYLES if record.get(name)), ""])
-    mark = "s" if style and rng.random() < 0.5 else "y"
-    text = record.get(_OPPOSITE[style] if mark == "s" else style or "free")
+    has_opposite = bool(style and record.get(_OPPOSITE[style]))
+    mark = "s" if has_opposite and rng.random() < 0.5 else "y"
+    plain = "free" if "free" in record else "close"
+    text = record.get(_OPPOSITE[style] if mark == "s" else style or plain)
     if text and change(source, text) > 0:
         yield {"source": source, "text": text, "mark": mark, "style": style, "kind": "written"}
     if rng.random() < _COPY_RATE:

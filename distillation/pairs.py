@@ -6,10 +6,12 @@ python -m distillation.pairs OUT WRITTEN... [--part FROM TO] [--marked FILE...] 
 import argparse
 import random
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from distillation.records import Record, fraction_of, read_records, write_provenance, write_records
-from otherwords.text.words import change, wording
+from otherwords.text.words import change
 
 STYLES = ("formal", "casual", "simple", "short")
 KINDS = ("close", "free", *STYLES)
@@ -19,6 +21,8 @@ _MOST_SHORT_WORDS = 0.85  # of the source's, for a `short` rewrite
 _TYPED_IN_HASTE_RATE = 0.14  # of short sources, which lose their capitals and their last mark
 _HEADING_RATE = 0.04  # of short statements, which lose their full stop on both sides
 _SHORT_SOURCE = 16  # words
+_MOST_CONTRAST = 0.3  # the change between a sound rewrite and a faulty one that it is preferred to
+_HELD_OUT_SHARE = 0.03  # of those contrasts, for validation
 _VALIDATION_PAIRS = 192
 
 
@@ -32,22 +36,36 @@ def pairs_of(record: Record, kinds: Sequence[str] = KINDS) -> Iterator[Record]:
             continue
         if kind == "short" and len(target.split()) > _MOST_SHORT_WORDS * length:
             continue
-        typed, draw = source, fraction_of(source + kind)
+        typed, rejected, draw = source, record.get("rejected", ""), fraction_of(source + kind)
         if length <= _SHORT_SOURCE and draw < _TYPED_IN_HASTE_RATE:
             typed = source.lower().rstrip(".?!")
         elif length <= _SHORT_SOURCE and draw > 1 - _HEADING_RATE and source.endswith("."):
-            typed, target = source.removesuffix("."), target.removesuffix(".")
+            typed, target, rejected = (t.removesuffix(".") for t in (source, target, rejected))
         pair = {"source": typed, "reference": target, "style": kind if kind in STYLES else ""}
-        yield pair | ({"rejected": record["rejected"]} if target == record.get("corrected") else {})
+        yield pair | ({"rejected": rejected} if rejected else {})
 
 
-def as_written(marked: Record) -> Record:
-    """Returns a reader's correction as a written row, beside the candidate that it mends."""
-    corrected = marked.get("corrected")
-    if not corrected or wording(corrected) == wording(marked["text"]):
-        return {"source": marked["source"]}
-    row = {"source": marked["source"], marked["style"] or "close": corrected}
-    return row | {"corrected": corrected, "rejected": marked["text"]}
+def lessons(marked: Sequence[Record]) -> Iterator[Record]:
+    """Yields what one source's marked candidates teach, as written rows.
+
+    A sound rewrite is preferred to a faulty one only where the two are nearly alike. Otherwise
+    the faulty one's good edits would be blamed too.
+    """
+    source, kind = marked[0]["source"], marked[0]["style"] or "close"
+    corrections = [row["corrected"] for row in marked if "corrected" in row]
+    approved = [row["text"] for row in marked if row["mark"] == "y"]
+    contrasts = [
+        (distance, sound, row["text"])
+        for sound in approved + corrections
+        for row in marked
+        if row["mark"] != "y" and change(source, sound) >= _LEAST_CHANGE
+        if 0 < (distance := change(sound, row["text"])) <= _MOST_CONTRAST
+    ]
+    if contrasts:
+        _, sound, faulty = min(contrasts)
+        yield {"source": source, kind: sound, "rejected": faulty}
+    elif corrections:
+        yield {"source": source, kind: corrections[0]}
 
 
 def main() -> None:
@@ -76,7 +94,14 @@ def main() -> None:
         if start <= fraction_of(pair["reference"]) < end
     ]
     train += [pair for record in read_records(*arguments.written[1:]) for pair in pairs_of(record)]
-    train += [pair for row in read_records(*arguments.marked) for pair in pairs_of(as_written(row))]
+    taught = [
+        pair
+        for _, rows in groupby(read_records(*arguments.marked), itemgetter("source"))
+        for lesson in lessons(list(rows))
+        for pair in pairs_of(lesson)
+    ]
+    held_out = [p for p in taught if "rejected" in p and fraction_of(p["source"]) < _HELD_OUT_SHARE]
+    train += [pair for pair in taught if pair not in held_out]
     earlier = read_records(*(folder / "train.jsonl" for folder in arguments.unseen))
     seen = {pair["reference"] for pair in earlier}
     train = [pair for pair in train if pair["reference"] not in seen]
@@ -84,7 +109,9 @@ def main() -> None:
     train.sort(key=lambda pair: ("", *STYLES).index(pair["style"]))
     valid = [pair for record in first if record["split"] == "valid" for pair in pairs_of(record)]
     write_records(arguments.out / "train.jsonl", train)
-    write_records(arguments.out / "valid.jsonl", random.Random(0).sample(valid, _VALIDATION_PAIRS))
+    write_records(
+        arguments.out / "valid.jsonl", random.Random(0).sample(valid, _VALIDATION_PAIRS) + held_out
+    )
     write_provenance(arguments.out, "model-written rewrites", len(train))
     print(f"Wrote {len(train):,} training pairs.")
 

@@ -43,11 +43,10 @@ def read_marks(folder: Path) -> dict[int, str]:
     }
 
 
-def read_corrections(folder: Path) -> dict[int, str]:
-    """Returns the corrected text of each numbered line that has one."""
-    lines = (
-        line for path in sorted(folder.glob("*.corrected")) for line in read_text(path).splitlines()
-    )
+def read_answers(folder: Path, suffix: str) -> dict[int, str]:
+    """Returns the text of each `number|text` line in the files that have the suffix."""
+    paths = sorted(folder.glob(f"*.{suffix}"))
+    lines = (line for path in paths for line in read_text(path).splitlines())
     parts = (line.partition("|") for line in lines)
     return {int(number): text.strip() for number, _, text in parts if number.isdecimal()}
 
@@ -65,7 +64,8 @@ def main() -> None:
         write_sheets(candidates, arguments.folder, arguments.size)
         return
     marks = read_marks(arguments.folder)
-    corrections = {i: {"corrected": text} for i, text in read_corrections(arguments.folder).items()}
+    answers = read_answers(arguments.folder, "corrected")
+    corrections = {i: {"corrected": text} for i, text in answers.items()}
     labels = (candidates[i] | {"mark": marks[i]} | corrections.get(i, {}) for i in sorted(marks))
     write_records(arguments.labels, labels)
     print(f"{len(marks):,} of {len(candidates):,} are marked: {dict(Counter(marks.values()))}")
