@@ -171,3 +171,15 @@ def test_a_resumed_run_takes_its_tokens_from_the_folder(questions, tmp_path, mon
     whole, parts = (tmp_path / name / "weights.safetensors" for name in ("whole", "parts"))
     assert whole.read_bytes() == parts.read_bytes()
     assert not (tmp_path / "parts" / token_cache.FILE).exists()
+
+
+@posix
+def test_two_processes_adapt_the_same_frozen_weights(uneven, trained, tmp_path):
+    """An adapter takes its scale from the matrix that it adapts, which only the leader loads."""
+    settings = {key: value for key, value in PLAIN.items() if key.startswith("training.")}
+    settings |= {"model.backbone.dropout": 0.0, "training.adapter_rank": 4, "training.steps": 2}
+    train("finetune", uneven, tmp_path / "one", settings=settings, init_from=trained("t5"))
+    arguments = [*command("finetune", uneven, tmp_path / "two", settings), "--init-from"]
+    subprocess.run([*TORCHRUN, *arguments, trained("t5")], check=True, capture_output=True)
+    one, two = (weights(tmp_path / name)[0] for name in ("one", "two"))
+    torch.testing.assert_close(two, one, rtol=1e-4, atol=1e-5)

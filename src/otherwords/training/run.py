@@ -93,7 +93,7 @@ def train(
         pairs = encode_split(corpus, assembly, "training", cached)
         valid = encode_split(corpus, assembly, "validation")
         if rank := wanted.training.adapter_rank:
-            _adapt(assembly, rank, checkpoint)
+            _adapt(assembly, rank, checkpoint, processes)
         trainer = Trainer(assembly.model, objective, pairs, valid, wanted.training, processes)
         if checkpoint:
             trainer.restore(checkpoint)
@@ -154,8 +154,12 @@ def _reassemble(checkpoint: Checkpoint, wanted: Recipe, fingerprint: str) -> Ass
     return assemble(wanted, Tokenizer(facts["tokenizer"]), facts["words"])
 
 
-def _adapt(assembly: Assembly, rank: int, checkpoint: Checkpoint | None) -> None:
+def _adapt(
+    assembly: Assembly, rank: int, checkpoint: Checkpoint | None, processes: ProcessGroup
+) -> None:
     """Adds adapters, which take their scale and their int8 copy from the frozen weights."""
     if checkpoint:
         assembly.model.load_state_dict(checkpoint.tensors["weights"], strict=False)
+    elif processes.size > 1:  # only the leader has them yet, and DDP would hand them on too late
+        assembly.model.load_state_dict(processes.from_leader(assembly.model.state_dict))
     add_adapters(assembly.model.backbone, rank, uses_int8(assembly.recipe.training))
