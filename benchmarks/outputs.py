@@ -48,6 +48,7 @@ def systems(sentences: Sequence[Record]) -> dict[str, System]:
         "built-in": System(every, {}),
         "built-in-small": System(every, {}, "built-in-small"),
         "fast": System(every, {"fast": True}),
+        "no-critic": System(every, {"guards": False, "search": "greedy"}),
         "formal": System(sample("request talk"), {"style": "formal"}),
         "casual": System(sample("news prose"), {"style": "casual"}),
         "simple": System(sample(least_words=_LONG), {"style": "simple"}),

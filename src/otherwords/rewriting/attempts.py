@@ -16,9 +16,9 @@ _FOR_REQUIRED = 6  # more beams, since they are shared among the stages of a req
 # What a changed word earns at the default strength, in log-probability. The likeliest output is
 # nearly a copy, and a model that cannot be told how much to change needs more pressing.
 _REWARD_WITH_CONTROLS, _REWARD_WITHOUT = 1.0, 2.0
-_BOLDER = 0.2  # what later attempts add to the change that they ask for
+_BOLDER, _LIGHTER = 0.2, -0.15  # what later attempts add to the change that they ask for
 
-CONFIDENT, _PASSABLE, ANY_CONFIDENCE = 0.75, 0.6, 0.0
+CONFIDENT, _PASSABLE, _EVEN_ODDS, ANY_CONFIDENCE = 0.75, 0.65, 0.5, 0.0
 
 
 class Attempt(NamedTuple):
@@ -27,6 +27,7 @@ class Attempt(NamedTuple):
     decoding: Decoding
     change: float | None = None  # the amount that a control token asks for, if any
     enough: float = CONFIDENT  # a source with `n` candidates of this confidence skips the search
+    reversions: int = 2  # how many of a doubtful source's drafts then have an edit taken back
 
 
 def least_change(strength: float) -> float:
@@ -66,9 +67,11 @@ def plan_attempts(options: Options, paraphrase: bool, has_change_controls: bool)
             attempt(sampling, 1.3, change, ANY_CONFIDENCE),
         ]
     elif options.fast:
-        width = 1 if options.n == 1 and not extra else width_for_n + extra
+        narrowest = Beam(2 * options.n + extra)
         attempts = [
-            attempt(Beam(width), 1, first_change),
+            attempt(narrowest, 1, first_change),
+            # With no critic, a candidate falls short only by changing too little.
+            attempt(narrowest, 1.5, change, _PASSABLE),
             attempt(Beam(width_for_n + extra + 2), 1.3, change, ANY_CONFIDENCE),
         ]
     elif options.search == "greedy":
@@ -82,8 +85,10 @@ def plan_attempts(options: Options, paraphrase: bool, has_change_controls: bool)
         attempts = [
             attempt(first, 1, first_change),
             attempt(second, 1.3, change + _BOLDER),
-            attempt(wide, 0.6, change + _BOLDER, _PASSABLE),
+            attempt(wide, 0.6, change + _BOLDER, _EVEN_ODDS),
         ]
+        if has_change_controls:
+            attempts.insert(2, attempt(second, 1, change + _LIGHTER, _PASSABLE))
         if width_for_n > wide.width:
             attempts.append(attempt(Beam(width_for_n, power), 1, change, ANY_CONFIDENCE))
     if not (paraphrase or has_change_controls):  # then attempts with one search would be the same

@@ -96,7 +96,7 @@ class Options(Settings):
         if self.search == "greedy" and self.n > 1:
             raise ValueError("greedy search gives one candidate; lower n or choose another search")
         if self.fast and (unused := self.changed("beam", "length_power")):
-            raise ValueError(f"fast searches greedily, so it takes no {unused}")
+            raise ValueError(f"fast has a narrow search of its own, so it takes no {unused}")
         if self.min_confidence and (self.fast or not self.guards):
             raise ValueError("min_confidence needs the critic. Leave fast off and guards on")
         return self

@@ -67,6 +67,9 @@ class Pipeline:
             self._score(
                 [_Unscored(pool, pool.check(hypotheses)) for pool, (hypotheses, _) in pairs]
             )
+            for _ in range(attempt.reversions):
+                doubtful = (pool for pool in waiting if not pool.is_satisfied())
+                self._score([_Unscored(pool, pool.lighter_drafts()) for pool in doubtful])
         return [
             Result(passage.text, [], [str(outcome)])
             if isinstance(outcome, Refusal)

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
 from otherwords.bundle import BUILT_IN, BUILT_IN_SMALL, Bundle, CriticBundle
@@ -30,6 +31,10 @@ class _Lazy(Generic[_T]):
         self._load = load
         self._locks: dict[int, threading.Lock] = {}
         self._values: dict[int, _T] = {}
+
+    @property
+    def is_loaded(self) -> bool:
+        return os.getpid() in self._values
 
     def get(self) -> _T:
         process = os.getpid()
@@ -158,6 +163,10 @@ class Rewriter:
             options = options.model_copy(update={"min_confidence": 0.0})
         # The small built-in model has no styles.
         generator = self._fast_generator if options.fast and not options.style else self._generator
+        if judged and not self._critic.is_loaded:
+            with ThreadPoolExecutor(1) as pool:  # a cold start is mostly these two loads
+                pool.submit(self._critic.get)
+                generator.get()
         return Pipeline(generator.get(), self._critic.get() if judged else None, options)
 
     @property
