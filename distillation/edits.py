@@ -17,6 +17,7 @@ from otherwords.files import write_file
 
 _SHEET = 400
 _SOURCES = "sources.jsonl"
+_COLUMNS = {"plain": "close", "light": "close"}  # these are no styles of the generator's
 
 
 class _Quota(NamedTuple):
@@ -34,6 +35,7 @@ _QUOTAS = (
     _Quota("casual", 1750, 8, "news wiki work fiction textbook"),
     _Quota("formal", 900, 7, "chat request"),
     _Quota("plain", 1300, 6),
+    _Quota("light", 4200, 9),
 )
 
 
@@ -67,7 +69,7 @@ def main() -> None:
     rows = read_records(arguments.given / _SOURCES)
     answers = read_answers(arguments.given, "written")
     written = (
-        {"source": rows[i]["source"], rows[i]["style"].replace("plain", "close"): text}
+        {"source": rows[i]["source"], _COLUMNS.get(rows[i]["style"], rows[i]["style"]): text}
         for i, text in answers.items()
     )
     write_records(arguments.out, written)

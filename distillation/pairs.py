@@ -78,6 +78,7 @@ def main() -> None:
     parser.add_argument(
         "--other-share", type=float, default=1, help="Of its rewrites but the close ones, use this."
     )
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS, help="Of that file.")
     parser.add_argument("--marked", type=Path, nargs="*", default=[], help="From the sheets stage.")
     parser.add_argument(
         "--unseen", type=Path, nargs="*", default=[], help="Leave out the pairs of these folders."
@@ -88,7 +89,7 @@ def main() -> None:
         pair
         for record in first
         if record["split"] == "train"
-        for kind in KINDS
+        for kind in arguments.kinds
         if kind == "close" or fraction_of(kind + record["source"]) < arguments.other_share
         for pair in pairs_of(record, [kind])
         if start <= fraction_of(pair["reference"]) < end
