@@ -129,7 +129,7 @@ def test_the_report_needs_only_the_rows(finished, cli, tmp_path):
         assert part in page
     assert r"boat? \| \<b>" in page
     assert str(data) not in page + (out / "rows" / "gp.json").read_text()
-    assert len(list(tmp_path.glob("*.png"))) == 3
+    assert len(list(tmp_path.glob("*.png"))) == 4
     assert compare(study, data, tmp_path, watch=never)["not_run"] == []
 
 

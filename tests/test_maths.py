@@ -72,25 +72,35 @@ def test_kernel_prior():
 
 
 def test_variational_attention():
-    module, (context, prior, noise) = VariationalContext(4), torch.randn(3, 2, 5, 4)
+    module, (context, prior, noise) = VariationalContext(4, scaled=False), torch.randn(3, 2, 5, 4)
     q = normal(Gaussian(context, module.log_variance(context)))
     sample, kl = module(context, prior, noise)
     torch.testing.assert_close(sample, context + q.scale * noise)
     torch.testing.assert_close(kl, dist.kl_divergence(q, dist.Normal(prior, 1)).sum(2))
 
 
-def test_likelihood_and_kl_are_summed_over_the_same_sentences():
-    assembly, pairs = untrained("beta-vae", **{"learning.kl_weight": 0.3})
+@pytest.mark.parametrize("per_token", [True, False])
+def test_the_kl_is_shared_among_tokens_or_else_among_sentences(per_token):
+    settings = {"learning.kl_weight": 0.3, "learning.kl_per_token": per_token}
+    assembly, pairs = untrained("beta-vae", **settings)
     model = assembly.model
-    loss = Likelihood(assembly.recipe.learning, 10, assembly.tokenizer, 20)(model, pairs, 0)
+    loss = Likelihood(assembly.recipe.learning, 10, 20)(model, pairs, 0)
     kl = model.encode(pairs.source, truth=Truth(pairs.target, pairs.bag)).penalties["kl"]
-    tokens = (pairs.target != PAD).sum().item()
-    assert loss.total.item() == pytest.approx(loss.figures["nll"] + 0.3 * kl.sum().item() / tokens)
+    parts = (pairs.target != PAD).sum() if per_token else len(kl)
+    torch.testing.assert_close(loss.total, loss.figures["nll"] + 0.3 * kl.sum() / parts)
+
+
+def test_the_gp_priors_mean_keeps_its_scale_however_its_map_grows():
+    assembly, _ = untrained("context-gp")
+    prior, states = assembly.model.bottleneck.prior, torch.randn(2, 5, 48)
+    with torch.no_grad():
+        prior.mean.weight *= 100
+        torch.testing.assert_close(prior.centre(states).std(2, correction=0), torch.ones(2, 5))
 
 
 def test_free_bits_cost_nothing():
     assembly, pairs = untrained("variational", **{"learning.free_bits": 1e4})
-    objective = Likelihood(assembly.recipe.learning, 10, assembly.tokenizer, 20)
+    objective = Likelihood(assembly.recipe.learning, 10, 20)
     objective(assembly.model, pairs, 0).total.backward()
     assert not assembly.model.bottleneck.log_variance.weight.grad.any()
 
@@ -120,7 +130,7 @@ def test_the_gumbel_choice_samples_by_score_without_replacement():
 )
 def test_only_a_latent_bag_passes_the_decoders_gradient_to_the_planner(family, flows):
     assembly, pairs = untrained(family, **{"learning.bag_weight": 0})
-    objective = Likelihood(assembly.recipe.learning, 10, assembly.tokenizer, 20)
+    objective = Likelihood(assembly.recipe.learning, 10, 20)
     objective(assembly.model, pairs, 0).total.backward()
     assert assembly.model.bottleneck.neighbours.weight.grad.any() == flows
 
@@ -129,8 +139,8 @@ def test_only_a_latent_bag_passes_the_decoders_gradient_to_the_planner(family, f
 def test_a_roll_out_on_gold_tokens_equals_likelihood(family):
     assembly, pairs = untrained(family)
     forced = LearningSettings(algorithm="dagger", alpha=1)
-    rolled = RollOut(forced, 10, assembly.tokenizer, 20)(assembly.model, pairs, 0)
-    plain = Likelihood(LearningSettings(), 10, assembly.tokenizer, 20)(assembly.model, pairs, 0)
+    rolled = RollOut(forced, 10, 20)(assembly.model, pairs, 0)
+    plain = Likelihood(LearningSettings(), 10, 20)(assembly.model, pairs, 0)
     torch.testing.assert_close(rolled.total, plain.total)
 
 
@@ -177,9 +187,7 @@ def test_the_policy_gradient_equals_an_enumerated_one():
         expected = expected + each.sum().exp() * reward(tokenizer.decode(said, {}))
     (exact,) = torch.autograd.grad(expected, model.head.output.bias)
 
-    objective = RollOut(
-        LearningSettings(algorithm="reinforce", rollout_length=2), 10, tokenizer, 20
-    )
+    objective = RollOut(LearningSettings(algorithm="reinforce", rollout_length=2), 10, 20)
     objective._reward, rows = (lambda triples: [reward(*triple) for triple in triples]), 4000
     many = Pairs(
         source.expand(rows, -1), target.expand(rows, -1), pairs.bag, pairs.texts[2:] * rows

@@ -32,7 +32,7 @@ def loss_of(assembly, examples, weight):
 def test_the_loss_is_logistic_in_the_lead_and_skips_rows_with_nothing_rejected(family):
     assembly, _ = untrained(family)
     better, worse = (loss_of(assembly, [Example(SOURCE, (t,))], 0) for t in (BETTER, WORSE))
-    lead = worse.figures["nll"] * worse.tokens - better.figures["nll"] * better.tokens
+    lead = float(worse.figures["nll"] * worse.tokens - better.figures["nll"] * better.tokens)
     rows = [Example(SOURCE, (BETTER,), rejected=WORSE), Example("my boat", ("a boat",))]
     plain, preferring = (loss_of(assembly, rows, weight) for weight in (0, 0.5))
     added = (preferring.total - plain.total).item() * plain.tokens
