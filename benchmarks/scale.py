@@ -3,12 +3,18 @@
 import argparse
 import json
 import random
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.machine import describe, run_command
 from otherwords.bundle import Bundle
+from otherwords.data.reading import read_examples
 from otherwords.text.tokenizer import SPACE
+from otherwords.training.assembly import assemble_new, encode_split
+from otherwords.training.corpus import Corpus
+from otherwords.training.recipe_files import read_recipe
+from otherwords.training.token_cache import TokenCache
 
 _FRAMES = "I want to buy {1} {0}.", "How do I fix {0} {1}?", "We need {0} {1} today."
 
@@ -30,6 +36,21 @@ def _train(folder: Path, words: list[str], model: str) -> None:
     _write_pairs(folder / "train.tsv", 1_500_000, words)
     options = ["--data", folder, "--out", folder / "run", "--set", "training.steps=20"]
     _report("bow-topk, 20 updates on 1,500,000 pairs", ["train", "bow-topk", *options])
+
+
+def _encode(folder: Path, words: list[str], model: str) -> None:
+    """Times the part of a run's start that turns its pairs into token ids."""
+    _write_pairs(folder / "train.tsv", 1_500_000, words)
+    recipe, _ = read_recipe("bow-topk", {})
+    corpus = Corpus(read_examples([folder / "train.tsv"]), [], [], [])
+    assembly, cache = assemble_new(recipe, corpus), TokenCache(folder)
+    for occasion in ("at first", "on resuming"):
+        start = time.perf_counter()
+        cached = cache.load()
+        pairs = encode_split(corpus, assembly, "training", cached)
+        if not cached:
+            cache.keep(pairs)
+        print(f"Encoding {len(pairs):,} pairs {occasion}: {time.perf_counter() - start:.1f} s")
 
 
 def _analyze(folder: Path, words: list[str], model: str) -> None:
@@ -56,7 +77,8 @@ def _report(job: str, arguments: list[object]) -> None:
 
 
 def main() -> None:
-    jobs = {"check": _check, "train": _train, "analyze": _analyze, "rewrite": _rewrite}
+    jobs = {"check": _check, "encode": _encode, "train": _train}
+    jobs |= {"analyze": _analyze, "rewrite": _rewrite}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--model", default="built-in")
