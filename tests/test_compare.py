@@ -15,6 +15,7 @@ from otherwords.comparison.specifications import RunSpecification, specify_runs
 from otherwords.comparison.study import read_study
 from otherwords.evaluation import evaluate
 from studies import publish
+from studies.matcher import unseen_pairs
 
 SHIPPED = sorted((Path(__file__).parent.parent / "studies").glob("**/*-*.toml"))
 HEAD = """
@@ -47,6 +48,11 @@ recipe = "bow-hard"
 [rows.cheating]
 reference_bag_of = "hard"
 
+[rows.told]
+recipe = "seq2seq"
+set = { task = "paraphrase", data.change_controls = true }
+change = [0.1, 0.9]
+
 [rows.changed]
 no_copies_of = "plain"
 """
@@ -73,6 +79,40 @@ def finished(tmp_path_factory):
     study = write_study(folder, "[scoring]\nleaks = true\nlatents = true\n" + PLAIN + ROWS)
     compare(study, folder / "data", folder / "out")
     return study, folder / "data", folder / "out"
+
+
+def test_a_row_takes_the_change_that_does_best_on_validation_data(finished):
+    _, data, out = finished
+    told, models = row(out, "told"), [out / "models" / "told"]
+    scores = {
+        amount: evaluate(data / "valid.tsv", models=models, change=amount, beam=4)["system"][
+            "ibleu"
+        ]
+        for amount in (0.1, 0.9)
+    }
+    assert told["validation_by_change"] == {str(k): pytest.approx(v) for k, v in scores.items()}
+    assert told["scores"]["settings"]["change"] == max(scores, key=scores.get)
+    note = f"a change of {max(scores, key=scores.get)} did best on validation"
+    assert note in (out / "results.md").read_text()
+
+
+def test_a_finished_model_is_scored_as_it_is(finished, tmp_path):
+    _, data, out = finished
+    rows = f'[scoring]\nleaks = true\n[rows.given]\nmodel = "{out / "models" / "plain"}"\n'
+    results = compare(write_study(tmp_path, rows), data, tmp_path / "out", watch=never)
+    assert results["rows"]["given"]["ibleu"] == row(out, "plain")["scores"]["system"]["ibleu"]
+    assert "not trained here" in (tmp_path / "out" / "results.md").read_text()
+
+
+def test_the_matcher_sees_no_held_out_question(tmp_path):
+    write_pairs(tmp_path / "valid.tsv", [("Why is it wet?", "What makes it wet?")])
+    write_pairs(tmp_path / "test.tsv", [("Who won?", "Who was the winner?")])
+    labelled = tmp_path / "labelled.csv"
+    labelled.write_text(
+        "question1,question2,is_duplicate\n"
+        "who won,Who lost?,0\nIs it dry?,What makes it wet?,0\nIs it far?,Is it near?,0\n"
+    )
+    assert [pair.source for pair in unseen_pairs(labelled, tmp_path)] == ["Is it far?"]
 
 
 def test_tests_made_from_records_equal_those_of_scoring_together(finished):
@@ -185,6 +225,9 @@ def test_a_row_that_another_process_holds_is_left_to_it(questions, tmp_path):
         ('reference_bag_of = "plain"', "needs a bow-hard row"),
         ('reference_bag_of = "plain"\nno_copies_of = "plain"', "not both"),
         ('no_copies_of = "plain"\nrecipe = "seq2seq"', "trains nothing, so remove recipe"),
+        ('model = "built-in"\nrecipe = "seq2seq"', "trains nothing, so remove recipe"),
+        ('model = "./nowhere"', "no model folder"),
+        ('recipe = "seq2seq"\nchange = [0.3]', "needs data.change_controls"),
         ('recipe = "missing.toml"', "no recipe"),
         ("recipe = ", "not valid TOML"),
     ],

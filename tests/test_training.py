@@ -20,7 +20,7 @@ from otherwords.training.corpus import read_corpus
 from otherwords.training.logs import read_log
 from otherwords.training.optimizer import learning_rate
 from otherwords.training.recipe import TrainingSettings
-from otherwords.training.recipe_files import packaged_recipes, read_recipe
+from otherwords.training.recipe_files import inherit, packaged_recipes, read_recipe
 
 
 @pytest.fixture
@@ -192,6 +192,16 @@ def test_learning_rates(schedule, expected):
     assert [learning_rate(settings, step) for step in (4, 60)] == pytest.approx(
         [0.5, expected], abs=1e-3
     )
+
+
+def test_a_sample_stands_for_all_the_data_and_is_not_inherited(tmp_path):
+    write_pairs(tmp_path / "train.tsv", [(f"source {i}", f"target {i}") for i in range(200)])
+    write_pairs(tmp_path / "valid.tsv", [("another source", "another target")])
+    recipe = read_recipe("seq2seq", {"data.sample": 50})[0]
+    corpus = read_corpus(tmp_path, recipe)
+    assert (len(corpus.train), len(corpus.valid)) == (45, 5)
+    assert len({example.source for example in corpus.train + corpus.valid}) == 50
+    assert "sample" not in inherit({}, {}, recipe.model_dump())["data"]
 
 
 def test_rows_per_group_thins_only_the_large_groups(tmp_path):

@@ -27,7 +27,9 @@ def samples(
     return latent_outputs(model, engine, sources, _DRAWS, temperature)
 
 
-def examples(model: Bundle, engine: Engine, study: Study) -> list[dict[str, Any]]:
+def examples(
+    model: Bundle, engine: Engine, study: Study, change: float | None
+) -> list[dict[str, Any]]:
     """Returns what the model writes for each of the study's examples, with its plan."""
     tokenizer, scoring, planned = model.tokenizer(), study.scoring, list(model.words())
 
@@ -38,7 +40,7 @@ def examples(model: Bundle, engine: Engine, study: Study) -> list[dict[str, Any]
     shown = []
     drawn = samples(model, engine, study.examples)
     for text, sampled, word in zip_longest(study.examples, drawn, study.steering):
-        source = encode_source(text, tokenizer, model)
+        source = encode_source(text, tokenizer, model, change)
         example = {"source": text, "output": output(source, None), "samples": sampled}
         if engine.has_planner and word:
             example |= _plan(model, engine, source)

@@ -114,6 +114,12 @@ def _training(study: Study, records: _Records) -> Iterator[str]:
             f"{key} = {value} did best on validation"
             for key, value in record.get("picked", {}).items()
         ]
+        if (change := record["scores"]["settings"].get("change")) is not None:
+            how = "did best on validation" if "validation_by_change" in record else "was asked for"
+            notes.append(f"a change of {change:g} {how}")
+        if study.rows[run.row].model:
+            cells.append([run.name, "-", "-", "-", "; ".join([*notes, "not trained here"])])
+            continue
         if training["still_learning"] is not False:
             notes.append("not converged" if training["still_learning"] else "convergence unknown")
         if base:

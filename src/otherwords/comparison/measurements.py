@@ -35,16 +35,21 @@ _STILL_LEARNING = 0.02  # the share by which validation improved in the last qua
 def measure(folder: Path, study: Study, row: StudyRow, data: Path, layout: Layout | None) -> Record:
     """Scores the model in `folder`, and returns the record of its row."""
     model, scoring, threads = bundle.Bundle(folder), study.scoring, torch.get_num_threads()
+    decoding = scoring.model_dump(exclude={"leaks", "latents"}) | {
+        "layout": layout,
+        "no_copies": bool(row.no_copies_of),
+        "reference_bag": bool(row.reference_bag_of),
+        "threads": threads,
+    }
+    tried = _changes_on_validation(folder, row.change, study.tested[0], data, decoding)
+    change = max(tried, key=tried.__getitem__) if tried else next(iter(row.change), None)
     scores = evaluate(
         data,
         models=[folder],
         train=data if scoring.leaks else None,
-        layout=layout,
-        no_copies=bool(row.no_copies_of),
-        reference_bag=bool(row.reference_bag_of),
-        threads=threads,
+        change=change,
         _resampled=study.tested,
-        **scoring.model_dump(exclude={"leaks", "latents"}),
+        **decoding,
     )
     del scores["examples"]  # a record republishes none of the test data
     del scores["settings"]["data"]  # a path of this machine
@@ -53,12 +58,27 @@ def measure(folder: Path, study: Study, row: StudyRow, data: Path, layout: Layou
         if "tests" in part:
             part["tests"] = [test for test in part["tests"] if test["metric"] in study.tested]
     record = {"training": _training(model), "scores": scores, "provenance": _provenance(threads)}
+    if tried:
+        record["validation_by_change"] = {str(amount): score for amount, score in tried.items()}
     if row.borrowed:
         return record | {"examples": []}
     engine = OnnxEngine.load(model, threads)
     if scoring.latents:
         record["latents"] = _latents(model, engine, data, layout)
-    return record | {"examples": examples(model, engine, study)}
+    return record | {"examples": examples(model, engine, study, change)}
+
+
+def _changes_on_validation(
+    folder: Path, amounts: Sequence[float], score: str, data: Path, decoding: dict[str, Any]
+) -> dict[float, float]:
+    """Returns the validation score of each amount of change, if there is a choice to make."""
+    if len(amounts) < 2:
+        return {}
+    valid = files_of(data, "valid")[0]
+    return {
+        amount: evaluate(valid, models=[folder], change=amount, **decoding)["system"][score]
+        for amount in amounts
+    }
 
 
 def _training(model: bundle.Bundle) -> dict[str, Any]:

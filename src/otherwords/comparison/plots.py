@@ -16,7 +16,7 @@ def plot_all(study: Study, records: _Records) -> dict[str, bytes]:
     """PNG files by name."""
     if not records:
         return {}
-    trained = {run: r for run, r in records.items() if not study.rows[run.row].borrowed}
+    trained = {run: r for run, r in records.items() if study.rows[run.row].recipe}
     plots = {"scores.png": _png(_scores(records))}
     if trained:
         plots["validation.png"] = _png(_validation(trained))

@@ -8,7 +8,7 @@ from otherwords.comparison.markdown import render
 from otherwords.comparison.paired_tests import paired_tests
 from otherwords.comparison.plots import plot_all
 from otherwords.comparison.records import lock, read_records
-from otherwords.comparison.specifications import difference
+from otherwords.comparison.specifications import ROW_SCORING, difference
 from otherwords.comparison.study import Study
 from otherwords.errors import InputError
 from otherwords.files import write_file
@@ -18,7 +18,7 @@ def write_report(study: Study, out: Path) -> dict[str, Any]:
     """Writes the tables and plots, and returns the content of results.json."""
     with lock(out, "_report", wait=True):
         records = read_records(out, study)
-        scorings = [record["plan"]["scoring"] for record in records.values()]
+        scorings = [record["plan"]["scoring"] | {ROW_SCORING: None} for record in records.values()]
         if key := next(
             filter(None, (difference(scorings[0], scoring) for scoring in scorings)), None
         ):

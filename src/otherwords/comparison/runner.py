@@ -124,6 +124,8 @@ class _Runner:
         if start and row.borrowed:
             return start, facts
         write_file(self._folder(run) / "plan.json", json.dumps(self._plans[run].training))
+        if row.model:
+            return _copy(bundle.Bundle.find(row.model), self._folder(run)), facts
         options = dict(enumerate(choices(row.pick)))
         if row.pick and run != (first := self._study.runs(run.row)[0]):
             picked = (read_record(self._out, first) or self._borrow(first)[1])["picked"]
@@ -153,3 +155,11 @@ class _Runner:
             )
             write_file(done, json.dumps(progress.best_loss))
         return float(json.loads(done.read_bytes()))
+
+
+def _copy(model: bundle.Bundle, folder: Path) -> Path:
+    """Scoring may write into a model's folder, so a finished model is scored from a copy."""
+    for name in model.manifest.files:
+        write_file(folder / name, model.read(name))
+    write_file(folder / bundle.MANIFEST, (model.folder / bundle.MANIFEST).read_bytes())
+    return folder

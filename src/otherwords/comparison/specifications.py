@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from otherwords.bundle import Bundle
 from otherwords.comparison.study import Run, Study
 from otherwords.data.examples import Layout
 from otherwords.data.folders import SPLITS, files_of, find_split
@@ -14,6 +15,8 @@ from otherwords.settings import parse
 from otherwords.training.corpus import fingerprint
 from otherwords.training.recipe import Recipe
 from otherwords.training.recipe_files import flatten, inherit, override, read_recipe, read_values
+
+ROW_SCORING = "change"  # the one way of scoring in which the rows of a table may differ
 
 
 class RunSpecification(NamedTuple):
@@ -62,13 +65,24 @@ def specify_runs(study: Study, data: Path, layout: Layout | None) -> dict[Run, R
             for choice in choices(row.pick):
                 recipes[run] = _recipe(run, row.recipe, settings | choice, base and recipes[base])
             training |= values | settings | row.pick | fingerprints
+        elif row.model:
+            model = Bundle.find(row.model)
+            recipes[run] = parse(Recipe, model.manifest.recipe, f"The model in {model.folder}")
+            training["model"] = model.checksum
         elif base:
             recipes[run] = recipes[base]
             training |= row.model_dump(include={"no_copies_of"}, exclude_defaults=True)
             hard = recipes[run].model.bottleneck.model_dump().get("choice") == "hard"
             if row.reference_bag_of and not hard:
                 raise InputError(f"Row {run.row} needs a bow-hard row as its reference_bag_of.")
-        plans[run] = RunSpecification(*json.loads(json.dumps([training, scoring], default=str)))
+        if row.change and not recipes[run].data.change_controls:
+            raise InputError(
+                f"Row {run.row} has a change, so its model needs data.change_controls."
+            )
+        if len(row.change) > 1 and not find_split(data, "valid"):
+            raise InputError(f"Row {run.row} picks its change on a valid file. Add one to {data}.")
+        parts = [training, scoring | row.model_dump(include={ROW_SCORING}, exclude_defaults=True)]
+        plans[run] = RunSpecification(*json.loads(json.dumps(parts, default=str)))
     return plans
 
 

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
@@ -44,14 +44,16 @@ class _Changes(Settings):
 
 
 class StudyRow(_Changes):
-    """One row of a study's table: a model to train, or another row's to score again."""
+    """One row of a study's table: a model to train, a finished one, or another row's."""
 
     recipe: str | None = None
+    model: str | None = None  # a finished model, which is scored as it is
     init_from: str | None = None  # an earlier row
     reference_bag_of: str | None = None  # an earlier row, scored again as Cheating BOW
     no_copies_of: str | None = None  # an earlier row, scored again on its best output that differs
     seeds: tuple[NonNegativeInt, ...] = Field((0,), min_length=1)
     pick: dict[str, list[Any]] = Field(default_factory=dict)
+    change: tuple[Annotated[float, Field(ge=0, le=1)], ...] = ()  # amounts to choose among
     against: tuple[str, ...] = ()
     paper: dict[str, float] = Field(default_factory=dict)
 
@@ -67,11 +69,12 @@ class StudyRow(_Changes):
 
     @model_validator(mode="after")
     def _trains_or_borrows(self) -> Self:
-        if self.reference_bag_of and self.no_copies_of:
-            raise ValueError("give reference_bag_of or no_copies_of, not both")
-        if self.borrowed:
+        given = [key for key in ("reference_bag_of", "no_copies_of", "model") if getattr(self, key)]
+        if len(given) > 1:
+            raise ValueError(f"give {given[0]} or {given[1]}, not both")
+        if given:
             for unused in self.model_fields_set & {"recipe", "init_from", "set", "pick"}:
-                raise ValueError(f"a row that scores another trains nothing, so remove {unused}")
+                raise ValueError(f"a row with {given[0]} trains nothing, so remove {unused}")
         elif not self.recipe:
             raise ValueError("give the row a recipe")
         if len({*self.seeds}) < len(self.seeds):
@@ -161,6 +164,9 @@ def _read_values(path: Path, depth: int) -> dict[str, Any]:
         recipe = row.get("recipe") if isinstance(row, dict) else None
         if isinstance(recipe, str) and recipe not in packaged_recipes():
             row["recipe"] = str(path.parent / recipe)
+        model = row.get("model") if isinstance(row, dict) else None
+        if isinstance(model, str) and (path.parent / model).is_dir():
+            row["model"] = str(path.parent / model)
     if "extends" not in values:
         return values
     return merge(_read_values(path.parent / str(values.pop("extends")), depth + 1), values)

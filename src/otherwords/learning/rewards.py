@@ -60,13 +60,15 @@ def _critic_reward(name: str) -> BatchReward:
     critic = Critic(CriticBundle.find(name), torch.get_num_threads())
 
     def reward(rows: Sequence[tuple[str, str, str]]) -> list[float]:
-        verdicts = critic.score([(source, candidate) for candidate, _, source in rows])
-        return [
-            verdict.confidence * min(1.0, change(source, candidate) / _FULL_CHANGE)
+        pairs = [(source, candidate) for candidate, _, source in rows]
+        distinct = list(dict.fromkeys(pairs))  # a source's roll-outs are often the same
+        rewards = {
+            (source, candidate): verdict.confidence
+            * min(1.0, change(source, candidate) / _FULL_CHANGE)
+            for (source, candidate), verdict in zip(distinct, critic.score(distinct), strict=True)
             if verdict and candidate
-            else 0.0
-            for verdict, (candidate, _, source) in zip(verdicts, rows, strict=True)
-        ]
+        }
+        return [rewards.get(pair, 0.0) for pair in pairs]
 
     return reward
 

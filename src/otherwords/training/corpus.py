@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,6 +81,10 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
             "as it is. To always get a different wording, add --set task=paraphrase."
         )
     _warn(train, valid, others["test"], layout, task)
+    if size := recipe.data.sample:
+        # The validation rows come out of the sample too, as they would for a user with so few.
+        train, valid = _thinned(train, recipe), []
+        train = random.Random(0).sample(train, min(size, len(train)))
     if not valid:
         size = min(recipe.data.valid_size, max(1, len(train) // 10))
         train, valid = split_off(train, size, seed=0)
@@ -88,14 +93,17 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
             f"{train_files[0]} has too few unrelated pairs to set some aside for validation. Add "
             "pairs, or give a folder with a train and a valid file."
         )
-    if recipe.data.rows_per_group:
-        train = thin_groups(train, recipe.data.rows_per_group, seed=0)
-    train = by_source(train, recipe.data.both_directions)
+    train = by_source(_thinned(train, recipe), recipe.data.both_directions)
     extra = recipe.tokenizer.extra_text
     provenance = read_provenance(path, sum(len(example.references) for example in train))
     return Corpus(
         train, valid, read_text(folder / extra).split("\n") if extra else [], provenance, task
     )
+
+
+def _thinned(examples: list[Example], recipe: Recipe) -> list[Example]:
+    most = recipe.data.rows_per_group
+    return thin_groups(examples, most, seed=0) if most else examples
 
 
 def _without_rejected(example: Example) -> Example:

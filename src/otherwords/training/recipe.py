@@ -35,6 +35,7 @@ class DataSettings(Settings):
     truncate: bool = False  # cut longer pairs, as the papers do, instead of skipping them
     both_directions: bool = False  # also learn each pair backwards
     rows_per_group: NonNegativeInt = 0  # of those linked by shared sentences; 0 keeps all
+    sample: NonNegativeInt = 0  # rows drawn at random to stand for all the data; 0 keeps all
     valid_size: PositiveInt = 1000  # when it has to be split off; at most a tenth of the data
     placeholder_rate: float = Field(0.08, ge=0, le=1)  # of sources, whose spans are hidden
     change_controls: bool = False  # tell the model how much each pair changes

@@ -73,7 +73,8 @@ def _inherited(recipe: Mapping[str, Any]) -> dict[str, Any]:
     learning = LearningSettings.model_validate(recipe["learning"])
     weights = learning.model_dump(include=_LOSS_WEIGHTS)
     steps = recipe["training"]["steps"]
-    return {key: recipe[key] for key in ("task", "model", "data")} | {
+    return {key: recipe[key] for key in ("task", "model")} | {
+        "data": {key: value for key, value in recipe["data"].items() if key != "sample"},
         "learning": weights | {"kl_weight": learning.kl_weight.at(steps, steps)},
         "training": {"adapter_rank": recipe["training"].get("adapter_rank", 0)},
         "export": {"licence": recipe["export"]["licence"]},
