@@ -83,6 +83,10 @@ def report(name: str, rows: Sequence[Record], kinds: dict[str, str]) -> None:
         print(f"  {kind}: {mean(is_usable(r) for r in rows if kinds.get(r['source']) == kind):.0%}")
     if sure := [c["mark"] in "ys" for _, c in firsts if (c.get("confidence") or 0) >= _CONFIDENT]:
         print(f"  {len(sure) / len(rows):.0%} reach {_CONFIDENT}; of those, y for {share(sure)}")
+    if "wanted" in rows[0]:
+        said = [any(r["wanted"] in words(c["text"]) for c in r["candidates"][:1]) for r in rows]
+        well = [is_said and is_usable(row) for is_said, row in zip(said, rows, strict=True)]
+        print(f"  the word is said in {share(said)}, and usably in {share(well)}")
     if (n := max(len(row["candidates"]) for row in rows)) > 1:
         whole = [[c["mark"] for c in row["candidates"]] == ["y"] * n for row in rows]
         print(f"  all {n} marked y: {share(whole)}")

@@ -27,6 +27,7 @@ steering = ["fix"]
 [set]
 training = { steps = 24, batch_size = 16, warmup = 2, learning_rate = 0.01, validate_every = 6 }
 model.backbone = { width = 32, embedding_width = 16 }
+tokenizer.size = 500
 """
 PLAIN = '[rows.plain]\nrecipe = "seq2seq"\npaper.du4_bleu_2 = 54.01\n'
 ROWS = """

@@ -62,6 +62,11 @@ class Manifest(_Manifest):
 
     controls: list[str] = field(default_factory=list)  # the names of its control tokens
 
+    @property
+    def is_pretrained(self) -> bool:
+        """Whether the generator started from a pretrained model, and not from scratch."""
+        return bool(self.recipe["model"]["backbone"].get("pretrained"))
+
 
 @dataclass(frozen=True)
 class CriticManifest(_Manifest):

@@ -1,10 +1,12 @@
 """Writes a file so that a crash leaves either the old one or the whole new one."""
 
+import gzip
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 from otherwords.errors import OtherwordsError
 
@@ -22,6 +24,19 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def streaming(path: Path) -> Iterator[IO[Any]]:
+    """Yields a binary file that replaces `path` when whole, through gzip if it is named so."""
+    with ExitStack() as stack:
+        # A device or a pipe cannot be replaced, only written to.
+        special = path.exists() and not path.is_file()
+        target = path if special else stack.enter_context(replacing(path.resolve()))
+        file: Any = stack.enter_context(target.open("wb"))
+        if path.suffix == ".gz":
+            file = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
+        yield file
 
 
 def write_file(path: Path, content: bytes | str) -> None:

@@ -1,6 +1,5 @@
 """Where the commands write: files, JSON lines, notes, differences and progress bars."""
 
-import gzip
 import io
 import json
 import logging
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from otherwords.errors import InputError
-from otherwords.files import replacing
+from otherwords.files import streaming
 from otherwords.text.diff import word_diff
 
 logger = logging.getLogger(__name__)
@@ -42,12 +41,7 @@ def open_output(path: Path | None, binary: bool = False) -> Iterator[IO[Any]]:
         return
     with ExitStack() as stack:
         try:
-            # A device or a pipe cannot be replaced, only written to.
-            special = path.exists() and not path.is_file()
-            target = path if special else stack.enter_context(replacing(path.resolve()))
-            file: Any = stack.enter_context(target.open("wb"))
-            if path.suffix == ".gz":
-                file = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
+            file = stack.enter_context(streaming(path))
             if not binary:
                 file = stack.enter_context(io.TextIOWrapper(file, encoding="utf-8"))
         except OSError as error:

@@ -28,7 +28,10 @@ class RunSpecification(NamedTuple):
 
 def changes(study: Study, run: Run) -> dict[str, Any]:
     """Returns the recipe settings that the study and the row change, with the run's seed."""
-    return study.set | study.rows[run.row].set | {"training.seed": run.seed}
+    row = study.rows[run.row]
+    # A row that starts from another keeps that one's tokenizer.
+    shared = {k: v for k, v in study.set.items() if not (row.base and k.startswith("tokenizer."))}
+    return shared | row.set | {"training.seed": run.seed}
 
 
 def base_of(study: Study, run: Run) -> Run | None:

@@ -111,9 +111,9 @@ def _encode(
                 source, target = ([*ids[:-1][: max_length - 1], END] for ids in (source, target))
             rejected = rejected if len(rejected) <= max_length else []
             spans = [offset for span in hiding.spans for offset in span]
-            rows = source, target, bag, rejected, (number, place), spans, hiding.slots
+            rows = source, target, bag, rejected, [number, place], spans, list(hiding.slots)
             for (values, lengths), row in zip(columns, rows, strict=True):
-                values.extend(row)
+                values.fromlist(row)
                 lengths.append(len(row))
     arrays = {"too_long": np.array([too_long], np.int32)}
     for name, (values, lengths) in zip(_PARTS, columns, strict=True):

@@ -67,7 +67,7 @@ class PairEncoder:
             target_words = planned.keys() & content_words(" ".join(example.references))
             if not self._tokenizer.whole_words:  # then the spans are hidden from the model
                 target_words -= {masked.decode([t]).casefold() for t in masked.encoded.spans}
-            bag = sorted(planned[word] for word in target_words)
+            bag = sorted(map(planned.__getitem__, target_words))
         rejected = masked.encode_target(example.rejected) if example.rejected else []
         for reference in example.references:
             source = masked.encoded.ids

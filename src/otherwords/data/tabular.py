@@ -1,6 +1,5 @@
 """A table with named columns in any format, read by rows and written again with more columns."""
 
-import gzip
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ from otherwords.data.delimited import DelimitedFile, TableRow
 from otherwords.data.json_files import json_records
 from otherwords.data.workbook import Workbook
 from otherwords.errors import InputError, needs_extra
-from otherwords.files import replacing, writing
+from otherwords.files import replacing, streaming, writing
 from otherwords.text_files import BYTE_ORDER_MARK, TextFile, suffix_of
 
 NewCells = Sequence[str | float | None]
@@ -93,11 +92,9 @@ def as_spreadsheet_text(cell: str) -> str:
 
 def write_text(pieces: Iterable[str], out: Path, with_mark: bool = False) -> None:
     """Streams UTF-8 text to `out`, through gzip if it is named so, and replaces it when done."""
-    with writing(out), replacing(out) as temporary, temporary.open("wb") as file:
-        stream = gzip.GzipFile("", "wb", fileobj=file, mtime=0) if out.suffix == ".gz" else file
-        with stream:
-            for piece in chain([BYTE_ORDER_MARK] if with_mark else [], pieces):
-                stream.write(piece.encode())
+    with writing(out), streaming(out) as file:
+        for piece in chain([BYTE_ORDER_MARK] if with_mark else [], pieces):
+            file.write(piece.encode())
 
 
 class _DelimitedTable(Table):

@@ -34,7 +34,6 @@ class Generator:
         self.engine: Engine = OnnxEngine.load(bundle, threads)
         self.lexicon = Lexicon(bundle.tokenizer(), bundle.words(), bundle.manifest.language == "en")
         self.is_paraphraser = bundle.manifest.task == "paraphrase"
-        self.is_pretrained = bool(bundle.manifest.recipe["model"]["backbone"].get("pretrained"))
         self.has_change_controls = (
             self.is_paraphraser and CHANGE_CONTROLS[0] in self.manifest.controls
         )

@@ -68,7 +68,7 @@ class Pipeline:
                 [_Unscored(pool, pool.check(hypotheses)) for pool, (hypotheses, _) in pairs]
             )
             # The critic knows only pretrained models' rewrites well enough to mend them.
-            for _ in range(attempt.reversions if generator.is_pretrained else 0):
+            for _ in range(attempt.reversions if generator.manifest.is_pretrained else 0):
                 doubtful = (pool for pool in waiting if not pool.is_satisfied())
                 self._score([_Unscored(pool, pool.lighter_drafts()) for pool in doubtful])
         return [

@@ -19,7 +19,7 @@ from otherwords.text.words import change, wording, words
 COPY = "repeated the source"
 
 _DEFAULT_MIN_CONFIDENCE = 0.1
-_EVEN_ODDS = 0.5  # for a source of rare words alone, which is often gibberish
+_MIN_FOR_RARE_WORDS = 0.5  # a source of rare words alone is often gibberish
 # The terms of a score, in the unit of the confidence's logarithm.
 _LIKELIHOOD_WEIGHT = 0.5
 _TOO_CLOSE = 3.0  # times the strength, for a candidate well under the least change
@@ -149,7 +149,7 @@ class CandidatePool:
         # Words that the user asks for may change the meaning on purpose, so nothing is dropped.
         if self._constraints.wanted_text:
             return 0.0
-        return _DEFAULT_MIN_CONFIDENCE if self.source.has_common_word() else _EVEN_ODDS
+        return _DEFAULT_MIN_CONFIDENCE if self.source.has_common_word() else _MIN_FOR_RARE_WORDS
 
     def is_satisfied(self, confidence: float = CONFIDENT) -> bool:
         """Returns whether it has `n` candidates of at least this confidence."""

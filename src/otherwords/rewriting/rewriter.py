@@ -172,8 +172,7 @@ class Rewriter:
     @property
     def _is_strange_to_critic(self) -> bool:
         """The built-in critic has seen only pretrained models' rewrites, and only ranks others'."""
-        backbone = self._bundle.manifest.recipe["model"]["backbone"]
-        return self._critic_bundle.is_built_in and not backbone.get("pretrained")
+        return self._critic_bundle.is_built_in and not self._bundle.manifest.is_pretrained
 
     @property
     def _has_critic(self) -> bool:

@@ -41,6 +41,7 @@ class _Run(NamedTuple):
     unknown: tuple[str, ...]  # its unknown words, or the core that subwords cannot spell
     before: str = ""  # the marks round that core
     after: str = ""
+    gaps: tuple[tuple[int, str], ...] = ()  # each unknown word, after its place from the run's end
 
 
 class Tokenizer:
@@ -68,7 +69,7 @@ class Tokenizer:
     def encode(self, text: str, slots: Sequence[int] | None = None) -> EncodedText:
         """Encodes a source. Words that it cannot spell get placeholders, taken from `slots`."""
         runs = list(map(self._run, text.split()))
-        unknown = dict.fromkeys(span for run in runs for span in run.unknown)
+        unknown = {span: None for run in runs for span in run.unknown}
         tokens = count(self.size) if self.whole_words else slots or self.placeholders
         spans = dict(zip(tokens, unknown, strict=False))
         return EncodedText(self._ids_of(runs, spans), spans)
@@ -100,8 +101,9 @@ class Tokenizer:
         text = self._normalise(text)
         if self.whole_words:
             pieces = [piece for piece, _ in self._inner.pre_tokenizer.pre_tokenize_str(text)]
-            unknown = tuple(piece for piece in pieces if piece not in self._ids)
-            return _Run(tuple(self._ids.get(piece, UNKNOWN) for piece in pieces), unknown)
+            ids = tuple(self._ids.get(piece, UNKNOWN) for piece in pieces)
+            gaps = tuple(gap for gap in enumerate(pieces, -len(pieces)) if gap[1] not in self._ids)
+            return _Run(ids, tuple(word for _, word in gaps), gaps=gaps)
         opened = text.lstrip(OPENING_MARKS) or text[-1]
         core = opened.rstrip(CLOSING_MARKS) or opened[0]
         if len(core) > 2 and core.endswith(("'s", "’s")):
@@ -118,12 +120,14 @@ class Tokenizer:
         for run in runs:
             if not run.unknown:
                 ids += run.ids
-            elif self.whole_words:
-                unknown = iter(run.unknown)
-                ids += (i if i != UNKNOWN else tokens.get(next(unknown), i) for i in run.ids)
+            elif run.gaps:
+                ids += run.ids
+                for place, word in run.gaps:
+                    ids[place] = tokens.get(word, UNKNOWN)
             elif run.unknown[0] in tokens:
                 placeholder = self.pieces[tokens[run.unknown[0]]]
                 ids += self._inner.encode(run.before + placeholder + run.after).ids
             else:
                 ids += run.ids
-        return [*ids, END]
+        ids.append(END)
+        return ids
