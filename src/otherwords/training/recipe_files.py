@@ -45,8 +45,9 @@ def read_recipe(
         base = Bundle.find(init_from)
         if base.is_built_in:
             base = _matching_built_in(base, [override(values, overrides), begun or {}])
-        values = as_of(values, base.manifest.recipe)
-        values = inherit(values, overrides, base.manifest.recipe)
+        # An upgrade may have replaced a built-in model since the run began.
+        earlier = begun if begun and base.is_built_in else base.manifest.recipe
+        values = inherit(as_of(values, earlier), overrides, earlier)
     if begun:
         values = as_of(values, begun)
     return parse(Recipe, override(values, overrides), f"Recipe {name}"), base
