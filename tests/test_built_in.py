@@ -16,6 +16,7 @@ from otherwords import Rewriter
 from otherwords.bundle import BUILT_IN_SMALL, Bundle, CriticBundle
 from otherwords.text.words import wording
 from otherwords.training import train
+from otherwords.training.recipe_files import read_recipe
 
 ROOT = Path(__file__).parent.parent
 QUESTION = "How do I improve my English?"
@@ -154,3 +155,10 @@ def test_twelve_pairs_fine_tune_it(cli, tmp_path):
     assert manifest["provenance"][-1] == {"name": "pairs.csv", "pairs": 11}
     result = cli("rewrite", "--json", "--model", tmp_path / "model", "pls pay Ngozi 1,250").json
     assert all(span in result["candidates"][0]["text"] for span in ("Ngozi", "1,250"))
+
+
+def test_a_stopped_run_keeps_what_it_inherited_from_an_earlier_built_in_model():
+    earlier = {"model.backbone.dropout": 0.3, "data.placeholder_rate": 0.5}
+    begun = read_recipe("finetune", earlier, "built-in-small")[0].model_dump(mode="json")
+    resumed, base = read_recipe("finetune", {}, begun=begun)
+    assert (resumed.model_dump(mode="json"), base.name) == (begun, "built-in-small")

@@ -40,6 +40,8 @@ def measure(folder: Path, study: Study, row: StudyRow, data: Path, layout: Layou
         "no_copies": bool(row.no_copies_of),
         "reference_bag": bool(row.reference_bag_of),
         "threads": threads,
+        # Scoring a large model's bag takes minutes, so only a study that looks at bags pays for it.
+        "_scores_bag": bool(study.steering) or any(s.startswith("bag_") for s in study.shown),
     }
     tried = _changes_on_validation(folder, row.change, study.tested[0], data, decoding)
     change = max(tried, key=tried.__getitem__) if tried else next(iter(row.change), None)

@@ -26,13 +26,15 @@ def bag_metrics(
     """Returns the bag's precision and recall, and how much of the outputs comes from it."""
     network, names = load_model(model), list(model.words())
     size = min(model.manifest.recipe["model"]["bottleneck"]["size"], len(names))
-    predicted: list[set[str]] = []
-    top: list[set[str]] = []
-    for start in range(0, len(sources), _BATCH):
-        batch = pad([source.ids for source in sources[start : start + _BATCH]], PAD)
-        for scores in network.encode(torch.from_numpy(batch)).inner["bag_scores"]:
-            predicted.append({names[i] for i in (scores > PREDICTED).nonzero()[:, 0].tolist()})
-            top.append({names[i] for i in scores.topk(size)[1].tolist()})
+    predicted: list[set[str]] = [set()] * len(sources)
+    top = list(predicted)
+    order = sorted(range(len(sources)), key=lambda row: len(sources[row].ids))
+    for start in range(0, len(order), _BATCH):
+        places = order[start : start + _BATCH]
+        batch = torch.from_numpy(pad([sources[row].ids for row in places], PAD))
+        for row, scores in zip(places, network.encode(batch).inner["bag_scores"], strict=True):
+            predicted[row] = {names[i] for i in (scores > PREDICTED).nonzero()[:, 0].tolist()}
+            top[row] = {names[i] for i in scores.topk(size)[1].tolist()}
     true = [set(content_words(" ".join(example.references))) for example in examples]
     used = [[w in bag for w in words(text)] for text, bag in zip(outputs, top, strict=True)]
     how = f"output words in the top {size} / all output words"

@@ -41,6 +41,7 @@ def evaluate(
     seed: int = 0,
     layout: Layout | None = None,
     _resampled: Sequence[str] = (),
+    _scores_bag: bool = True,
     **decoding: Any,
 ) -> dict[str, Any]:
     """The report that `otherwords evaluate --json` prints.
@@ -65,7 +66,7 @@ def evaluate(
         raise InputError(f"--train finds leaked pairs, and {data} has no references. Remove it.")
     if len(examples) < _FEW_ROWS:
         logger.warning("With only %d rows, intervals and tests are not reliable.", len(examples))
-    tested = [model_system(model, examples, how, good_rewrites) for model in models]
+    tested = [model_system(model, examples, how, good_rewrites, _scores_bag) for model in models]
     tested += [System(os.fspath(path), [outputs[i] for i in chosen]) for path, outputs in files]
     systems = {f"system_{i}" if i > 1 else "system": s for i, s in enumerate(tested, 1)}
     systems["copy"] = System("copy", [[example.source] for example in examples])

@@ -57,7 +57,11 @@ class RunSettings(Settings):
 
 
 def model_system(
-    name: str | PathLike[str], examples: Sequence[Example], decoding: RunSettings, judged: bool
+    name: str | PathLike[str],
+    examples: Sequence[Example],
+    decoding: RunSettings,
+    judged: bool,
+    scores_bag: bool = True,
 ) -> System:
     """Runs a model on the examples. With `judged`, it also collects what `rewrite` returns."""
     model = Bundle.find(name)
@@ -90,7 +94,7 @@ def model_system(
         onnx = OnnxEngine.load(model, decoding.threads)
         outputs = _search(model, onnx, sources, examples, decoding)
     system = System(str(name), outputs, rewrites)
-    if bottleneck["kind"] == "bag":
+    if scores_bag and bottleneck["kind"] == "bag":
         try:
             with needs_extra("eval"):
                 from otherwords.evaluation.bags import bag_metrics
