@@ -69,7 +69,7 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
     valid = read_examples(others["valid"], layout) if others["valid"] else []
     if not recipe.learning.preference_weight:
         train, valid = (list(map(_without_rejected, part)) for part in (train, valid))
-    elif not any(example.rejected for example in train):
+    elif not (recipe.data.reject_copies or any(example.rejected for example in train)):
         raise InputError(
             f"learning.preference_weight needs a column named rejected, and {train_files[0]} has "
             "none. Add the column, or remove the setting."
@@ -94,6 +94,8 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
             "pairs, or give a folder with a train and a valid file."
         )
     train = by_source(_thinned(train, recipe), recipe.data.both_directions)
+    if recipe.data.reject_copies:
+        train = [e._replace(rejected=e.rejected or e.source) for e in train]
     extra = recipe.tokenizer.extra_text
     provenance = read_provenance(path, sum(len(example.references) for example in train))
     return Corpus(

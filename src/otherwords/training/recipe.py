@@ -34,6 +34,7 @@ class DataSettings(Settings):
     max_length: int = Field(64, ge=4, le=1024)  # in tokens
     truncate: bool = False  # cut longer pairs, as the papers do, instead of skipping them
     both_directions: bool = False  # also learn each pair backwards
+    reject_copies: bool = False  # a pair with no rejected rewrite gets its own source as one
     rows_per_group: NonNegativeInt = 0  # of those linked by shared sentences; 0 keeps all
     sample: NonNegativeInt = 0  # rows drawn at random to stand for all the data; 0 keeps all
     valid_size: PositiveInt = 1000  # when it has to be split off; at most a tenth of the data
@@ -114,6 +115,8 @@ class Recipe(Settings):
             )
         if self.pretrained and (self.tokenizer.lowercase or self.tokenizer.least_count > 1):
             raise ValueError("a pretrained tokenizer takes neither lowercase nor least_count")
+        if self.data.reject_copies and not self.learning.preference_weight:
+            raise ValueError("data.reject_copies does nothing without learning.preference_weight")
         if self.export.shortlist and self.model.head.kind == "pointer":
             raise ValueError("a pointer head mixes in the whole vocabulary, so it has no shortlist")
         if self.training.adapter_rank and self.model.backbone.kind != "t5":

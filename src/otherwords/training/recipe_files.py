@@ -17,6 +17,7 @@ from otherwords.training.recipe import Recipe
 PACKAGED = Path(__file__).parent.parent / "recipes"
 
 _DEEPEST = 10
+_OF_THE_RUN = ("sample", "reject_copies")  # data settings that fine-tuning does not inherit
 _LOSS_WEIGHTS = {
     *("kl_per_token", "attention_kl_weight", "free_bits"),
     *("bag_weight", "coverage_weight"),
@@ -75,7 +76,7 @@ def _inherited(recipe: Mapping[str, Any]) -> dict[str, Any]:
     weights = learning.model_dump(include=_LOSS_WEIGHTS)
     steps = recipe["training"]["steps"]
     return {key: recipe[key] for key in ("task", "model")} | {
-        "data": {key: value for key, value in recipe["data"].items() if key != "sample"},
+        "data": {key: value for key, value in recipe["data"].items() if key not in _OF_THE_RUN},
         "learning": weights | {"kl_weight": learning.kl_weight.at(steps, steps)},
         "training": {"adapter_rank": recipe["training"].get("adapter_rank", 0)},
         "export": {"licence": recipe["export"]["licence"]},
