@@ -1,10 +1,9 @@
 """Writes sources out for a writer to edit lightly, and joins the answers back to them.
 
-    python -m distillation.edits write SOURCES FOLDER [--start LINE] [--consistent COUNT]
+    python -m distillation.edits write SOURCES FOLDER [--start LINE]
     python -m distillation.edits read FOLDER WRITTEN
 
-guides/editing.md tells the writer what to do, or with --consistent guides/consistent-editing.md.
-The answers to `07.sheet` go into `07.written`.
+guides/editing.md tells the writer what to do. The answers to `07.sheet` go into `07.written`.
 """
 
 import argparse
@@ -18,7 +17,7 @@ from otherwords.files import write_file
 
 _SHEET = 400
 _SOURCES = "sources.jsonl"
-_COLUMNS = dict.fromkeys(("plain", "light", ""), "close")  # these are no styles of the generator's
+_COLUMNS = {"plain": "close", "light": "close"}  # these are no styles of the generator's
 
 
 class _Quota(NamedTuple):
@@ -59,19 +58,11 @@ def main() -> None:
     parser.add_argument("given", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--start", type=int, default=0, help="The first line of SOURCES to use.")
-    parser.add_argument("--consistent", type=int, help="Take this many sources, with no style.")
     arguments = parser.parse_args()
     if arguments.action == "write":
-        sources = read_records(arguments.given)[arguments.start :]
-        if arguments.consistent:
-            rows = [{"source": s["source"], "style": ""} for s in sources[: arguments.consistent]]
-        else:
-            rows = assign_styles(sources)
+        rows = assign_styles(read_records(arguments.given)[arguments.start :])
         write_records(arguments.out / _SOURCES, rows)
-        lines = [
-            "|".join(filter(None, (str(number), row["style"], row["source"]))) + "\n"
-            for number, row in enumerate(rows)
-        ]
+        lines = [f"{number}|{row['style']}|{row['source']}\n" for number, row in enumerate(rows)]
         for sheet, start in enumerate(range(0, len(lines), _SHEET)):
             write_file(arguments.out / f"{sheet:02}.sheet", "".join(lines[start : start + _SHEET]))
         return
