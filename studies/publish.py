@@ -61,7 +61,8 @@ def _notes(name: str, study: Study, records: Mapping[Run, Record]) -> Iterator[s
     clean = f", {scores['unleaked']['rows']:,} of them unleaked," if study.scoring.leaks else ""
     updates = dict.fromkeys(f"{r['training']['updates']:,.0f}" for r in records.values())
     yield f"{rows} {scores['rows']:,} test rows{clean} at beam {study.scoring.beam}."
-    yield f"Updates: {', then '.join(updates)}."
+    if len(updates) <= 2:  # the linked page lists them for each row
+        yield f"Updates: {', then '.join(updates)}."
     if any(row.paper for row in study.rows.values()):
         yield f"Single figures in brackets are from {study.paper}."
     if waiting := [run.name for run in study.runs() if run not in records]:

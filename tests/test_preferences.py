@@ -61,3 +61,14 @@ def test_the_column_and_the_setting_count_only_together(tmp_path):
     recipe, _ = read_recipe("seq2seq", {"learning.preference_weight": 1})
     with pytest.raises(InputError, match="column named rejected"):
         read_corpus(write_pairs(tmp_path / "plain.tsv", question_pairs()), recipe)
+
+
+def test_copies_can_stand_in_for_rejected_rewrites_in_both_directions(tmp_path):
+    pairs = write_pairs(tmp_path / "pairs.tsv", question_pairs())
+    settings = {"data.reject_copies": True, "data.both_directions": True}
+    with pytest.raises(InputError, match="without learning.preference_weight"):
+        read_recipe("seq2seq", settings)
+    recipe, _ = read_recipe("seq2seq", settings | {"learning.preference_weight": 0.25})
+    corpus = read_corpus(pairs, recipe)
+    assert [e.rejected for e in corpus.train] == [e.source for e in corpus.train]
+    assert {example.rejected for example in corpus.valid} == {""}
