@@ -8,6 +8,7 @@ import pytest
 from filelock import FileLock
 from toys import question_pairs, write_pairs
 
+from otherwords import InputError
 from otherwords.comparison import compare
 from otherwords.comparison.measurements import still_learning
 from otherwords.comparison.records import read_records
@@ -97,12 +98,19 @@ def test_a_row_takes_the_change_that_does_best_on_validation_data(finished):
     assert note in (out / "results.md").read_text()
 
 
+def test_a_row_that_scores_another_again_asks_for_the_same_change(tmp_path):
+    study = read_study(write_study(tmp_path, PLAIN + ROWS + '[rows.again]\nno_copies_of = "told"'))
+    assert study.amounts_of_change(study.rows["again"]) == (0.1, 0.9)
+
+
 def test_a_finished_model_is_scored_as_it_is(finished, tmp_path):
     _, data, out = finished
     rows = f'[scoring]\nleaks = true\n[rows.given]\nmodel = "{out / "models" / "plain"}"\n'
     results = compare(write_study(tmp_path, rows), data, tmp_path / "out", watch=never)
     assert results["rows"]["given"]["ibleu"] == row(out, "plain")["scores"]["system"]["ibleu"]
     assert "not trained here" in (tmp_path / "out" / "results.md").read_text()
+    with pytest.raises(InputError, match="could delete"):
+        compare(write_study(tmp_path, rows), data, out, redo=True)
 
 
 def test_the_matcher_sees_no_held_out_question(tmp_path):

@@ -1,4 +1,4 @@
-"""Rewrites sentences: plans what to say as a bag of words, then says it."""
+"""Rewrites sentences and documents offline, and keeps their names and numbers."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

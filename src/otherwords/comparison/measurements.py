@@ -40,11 +40,11 @@ def measure(folder: Path, study: Study, row: StudyRow, data: Path, layout: Layou
         "no_copies": bool(row.no_copies_of),
         "reference_bag": bool(row.reference_bag_of),
         "threads": threads,
-        # Scoring a large model's bag takes minutes, so only a study that looks at bags pays for it.
-        "_scores_bag": bool(study.steering) or any(s.startswith("bag_") for s in study.shown),
+        "_scores_bag": study.scores_bags(),
     }
-    tried = _changes_on_validation(folder, row.change, study.tested[0], data, decoding)
-    change = max(tried, key=tried.__getitem__) if tried else next(iter(row.change), None)
+    amounts = study.amounts_of_change(row)
+    tried = _changes_on_validation(folder, amounts, study.tested[0], data, decoding)
+    change = max(tried, key=tried.__getitem__) if tried else next(iter(amounts), None)
     scores = evaluate(
         data,
         models=[folder],

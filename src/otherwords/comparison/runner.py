@@ -72,6 +72,12 @@ class _Runner:
         self._study, self._data, self._out = study, data, out
         self._layout, self._watch = layout, watch
         self._plans = specify_runs(study, data, layout)
+        for name, row in study.rows.items():
+            if row.model and Path(row.model).resolve().is_relative_to((out / "models").resolve()):
+                raise InputError(
+                    f"Row {name} names a model in {out / 'models'}, which --redo could delete. "
+                    "Copy it elsewhere with otherwords export."
+                )
 
     def _folder(self, run: Run) -> Path:
         return self._out / "models" / run.name

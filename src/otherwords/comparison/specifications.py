@@ -72,21 +72,28 @@ def specify_runs(study: Study, data: Path, layout: Layout | None) -> dict[Run, R
             model = Bundle.find(row.model)
             recipes[run] = parse(Recipe, model.manifest.recipe, f"The model in {model.folder}")
             training["model"] = model.checksum
+            if study.scoring.leaks or len(row.change) > 1:  # its scores then rest on these too
+                training |= fingerprints
         elif base:
             recipes[run] = recipes[base]
             training |= row.model_dump(include={"no_copies_of"}, exclude_defaults=True)
             hard = recipes[run].model.bottleneck.model_dump().get("choice") == "hard"
             if row.reference_bag_of and not hard:
                 raise InputError(f"Row {run.row} needs a bow-hard row as its reference_bag_of.")
-        if row.change and not recipes[run].data.change_controls:
-            raise InputError(
-                f"Row {run.row} has a change, so its model needs data.change_controls."
-            )
-        if len(row.change) > 1 and not find_split(data, "valid"):
-            raise InputError(f"Row {run.row} picks its change on a valid file. Add one to {data}.")
-        parts = [training, scoring | row.model_dump(include={ROW_SCORING}, exclude_defaults=True)]
+        if amounts := study.amounts_of_change(row):
+            _check_change(run, amounts, recipes[run], data)
+        parts = [training, scoring | ({ROW_SCORING: amounts} if amounts else {})]
         plans[run] = RunSpecification(*json.loads(json.dumps(parts, default=str)))
     return plans
+
+
+def _check_change(run: Run, amounts: tuple[float, ...], recipe: Recipe, data: Path) -> None:
+    if not recipe.data.change_controls or recipe.task == "transfer":
+        raise InputError(
+            f"Row {run.row} has a change, so it needs data.change_controls and a paraphrase model."
+        )
+    if len(amounts) > 1 and not find_split(data, "valid"):
+        raise InputError(f"Row {run.row} picks its change on a valid file. Add one to {data}.")
 
 
 def choices(pick: Mapping[str, list[Any]]) -> list[dict[str, Any]]:

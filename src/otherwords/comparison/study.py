@@ -144,6 +144,22 @@ class Study(_Changes):
             raise ValueError("give one steering word for each of the examples")
         return self
 
+    @model_validator(mode="after")
+    def _changes_can_be_picked(self) -> Self:
+        picks = any(len(row.change) > 1 for row in self.rows.values())
+        if picks and self.tested[0] in ("self_bleu", "copy_rate", "change"):
+            raise ValueError(f"{self.tested[0]} cannot pick a change, so test another score first")
+        return self
+
+    def amounts_of_change(self, row: StudyRow) -> tuple[float, ...]:
+        """Returns the amounts that a row asks for, or else those of the row it scores again."""
+        return row.change or (self.rows[row.borrowed].change if row.borrowed else ())
+
+    def scores_bags(self) -> bool:
+        """Returns whether it looks at bags. Scoring a large model's takes minutes."""
+        names = (*self.shown, *(name for row in self.rows.values() for name in row.paper))
+        return bool(self.steering) or any(name.startswith("bag_") for name in names)
+
     def runs(self, row: str | None = None) -> list[Run]:
         """Returns a run for each seed of one row, or of all rows."""
         rows = [row] if row else self.rows

@@ -89,9 +89,10 @@ def read_corpus(path: Path, recipe: Recipe, layout: Layout | None = None) -> Cor
         size = min(recipe.data.valid_size, max(1, len(train) // 10))
         train, valid = split_off(train, size, seed=0)
     if not valid or not train:
+        remedy = "Add pairs, or give a folder with a train and a valid file."
         raise InputError(
-            f"{train_files[0]} has too few unrelated pairs to set some aside for validation. Add "
-            "pairs, or give a folder with a train and a valid file."
+            f"{train_files[0]} has too few unrelated pairs to set some aside for validation. "
+            + ("Raise data.sample." if recipe.data.sample else remedy)
         )
     train = by_source(_thinned(train, recipe), recipe.data.both_directions)
     if recipe.data.reject_copies:

@@ -102,6 +102,8 @@ def train(
         if processes.is_leader and not cached:
             cache.keep(pairs)
         provenance = [*(base.manifest.provenance if base else []), *corpus.provenance]
+        if checkpoint:  # the model that it began from may be another one by now
+            provenance = checkpoint.facts.get("provenance", provenance)
         facts = assembly.facts() | {"data": fingerprint, "provenance": provenance}
         facts |= {"data_path": str(Path(data).resolve()), "layout": asdict(layout or Layout())}
         trainer.run(folder, facts, watch or (lambda _: None))
