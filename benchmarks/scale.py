@@ -66,9 +66,8 @@ def _rewrite(folder: Path, words: list[str], model: str) -> None:
     for count in (10_000, 100_000):
         lines = (rng.choice(_FRAMES).format(rng.choice(words), row) for row in range(count))
         (folder / "lines.txt").write_text("\n".join(lines), encoding="utf-8")
-        _report(
-            f"rewrite, {count:,} lines", ["rewrite", "--model", model, "-i", folder / "lines.txt"]
-        )
+        options = ["--fast", "--model", model, "-i", folder / "lines.txt"]
+        _report(f"rewrite --fast, {count:,} lines", ["rewrite", *options])
 
 
 def _report(job: str, arguments: list[object]) -> None:

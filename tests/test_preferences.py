@@ -66,7 +66,7 @@ def test_the_column_and_the_setting_count_only_together(tmp_path):
 def test_copies_can_stand_in_for_rejected_rewrites_in_both_directions(tmp_path):
     pairs = write_pairs(tmp_path / "pairs.tsv", question_pairs())
     settings = {"data.reject_copies": True, "data.both_directions": True}
-    with pytest.raises(InputError, match="without learning.preference_weight"):
+    with pytest.raises(InputError, match="does nothing without"):
         read_recipe("seq2seq", settings)
     recipe, _ = read_recipe("seq2seq", settings | {"learning.preference_weight": 0.25})
     corpus = read_corpus(pairs, recipe)

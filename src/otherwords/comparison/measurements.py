@@ -35,7 +35,7 @@ _STILL_LEARNING = 0.02  # the share by which validation improved in the last qua
 def measure(folder: Path, study: Study, row: StudyRow, data: Path, layout: Layout | None) -> Record:
     """Scores the model in `folder`, and returns the record of its row."""
     model, scoring, threads = bundle.Bundle(folder), study.scoring, torch.get_num_threads()
-    decoding = scoring.model_dump(exclude={"leaks", "latents"}) | {
+    decoding: dict[str, Any] = scoring.model_dump(exclude={"leaks", "latents"}) | {
         "layout": layout,
         "no_copies": bool(row.no_copies_of),
         "reference_bag": bool(row.reference_bag_of),
