@@ -93,18 +93,16 @@ def with_word(rewriter: Rewriter, source: str, word: str, way: str) -> Record:
     return pipeline.rewrite([Passage(source)])[0].to_dict() | {"wanted": word}
 
 
-def _outputs(name: str, arguments: argparse.Namespace) -> list[Record]:
+def _outputs(name: str, known: dict[str, System], arguments: argparse.Namespace) -> list[Record]:
     if name in ("required", *_WAYS):
-        rewriter, written = (
-            Rewriter.load(threads=arguments.threads),
-            read_records(arguments.written),
-        )
+        rewriter = Rewriter.load(threads=arguments.threads)
+        written = read_records(arguments.written)
         if name == "required":
             phrases = islice(required_phrases(written), _SAMPLE)
             return [rewriter.rewrite(text, require=phrase).to_dict() for text, phrase in phrases]
         wanted = islice(wanted_words(written, Bundle.find(None).words()), _SAMPLE)
         return [with_word(rewriter, source, word, name) for source, word in wanted]
-    sources, options, model = systems(read_records(arguments.sentences))[name]
+    sources, options, model = known[name]
     rewriter = Rewriter.load(model, threads=arguments.threads)
     return [result.to_dict() for result in rewriter.rewrite_many(sources, **options)]
 
@@ -119,7 +117,7 @@ def main() -> None:
     known = systems(read_records(arguments.sentences))
     for name in arguments.only or [*known, "required", *_WAYS]:
         start = time.perf_counter()
-        results = _outputs(name, arguments)
+        results = _outputs(name, known, arguments)
         write_records(arguments.folder / f"{name}.jsonl", results)
         print(f"{name}: {len(results)} in {time.perf_counter() - start:.0f} s", flush=True)
 

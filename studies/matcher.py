@@ -7,14 +7,13 @@ test split of the folder QUORA.
 """
 
 import argparse
-import json
 from pathlib import Path
 
+from distillation.records import write_records
 from otherwords.data.examples import sentences
 from otherwords.data.folders import files_of
 from otherwords.data.judgements import Judgement, read_judgements
 from otherwords.data.reading import read_examples
-from otherwords.files import write_file
 from otherwords.text.words import wording
 
 
@@ -38,7 +37,7 @@ def main() -> None:
     pairs = unseen_pairs(arguments.labelled, arguments.splits)
     # The generator that the matcher will judge writes in lower case.
     rows = ({"source": p.source, "rewrite": p.rewrite.lower(), "mark": p.mark} for p in pairs)
-    write_file(arguments.out / "train.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    write_records(arguments.out / "train.jsonl", rows)
     print(f"Wrote {len(pairs):,} pairs, {sum(p.mark == 'y' for p in pairs):,} of them duplicates.")
 
 

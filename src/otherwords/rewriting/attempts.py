@@ -27,7 +27,6 @@ class Attempt(NamedTuple):
     decoding: Decoding
     change: float | None = None  # the amount that a control token asks for, if any
     enough: float = CONFIDENT  # a source with `n` candidates of this confidence skips the search
-    reversions: int = 2  # how many of a doubtful source's drafts then have an edit taken back
 
 
 def least_change(strength: float) -> float:

@@ -18,6 +18,7 @@ from otherwords.runtime.critic import Critic
 
 _FIRST_WINDOW, _LARGEST_WINDOW = 16, 256  # inputs that are read ahead and sorted by length
 _SCORED_AT_ONCE = 4  # drafts of one source; the rest wait until these prove not to be enough
+_REVERTED_DRAFTS = 2  # of a doubtful source, which have an edit taken back after each search
 
 
 class _Unscored(NamedTuple):
@@ -68,7 +69,7 @@ class Pipeline:
                 [_Unscored(pool, pool.check(hypotheses)) for pool, (hypotheses, _) in pairs]
             )
             # The critic knows only pretrained models' rewrites well enough to mend them.
-            for _ in range(attempt.reversions if generator.manifest.is_pretrained else 0):
+            for _ in range(_REVERTED_DRAFTS if generator.manifest.is_pretrained else 0):
                 doubtful = (pool for pool in waiting if not pool.is_satisfied())
                 self._score([_Unscored(pool, pool.lighter_drafts()) for pool in doubtful])
         return [
